@@ -9,23 +9,13 @@ import atexit
 import gc
 import importlib
 import io
+import pkgutil
 import re
 import sys
 from typing import Any
 
+import floatgrade.commands
 from floatgrade.errors import CourseError
-
-COMMANDS = (
-    "init",
-    "import",
-    "grade",
-    "export",
-    "report",
-    "due",
-    "extend",
-    "hub",
-    "demo",
-)
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -33,7 +23,7 @@ def build_parser() -> argparse.ArgumentParser:
         prog="floatgrade", description="Set up and grade a Floatbook course on nbgrader."
     )
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for name in COMMANDS:
+    for _, name, _ in pkgutil.iter_modules(floatgrade.commands.__path__):
         module = importlib.import_module(f"floatgrade.commands.{name}")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)

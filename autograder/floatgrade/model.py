@@ -63,6 +63,7 @@ class SourceNotebook(Struct, frozen=True):
     functions: list[str] = []  # when named, tests run outside the student's process
     forbidden: list[str] = []  # packages that an answer may not hand its job to
     kernelspec: dict[str, Any] = {}
+    variables: list[str] = []  # answers that are data, which each test gets a copy of
 
 
 class Source(Struct, frozen=True):
@@ -83,7 +84,7 @@ class Job(Struct, frozen=True):
 
 
 class Output(Struct, omit_defaults=True):
-    kind: Literal["stdout", "stderr", "warning", "result", "error", "png"]
+    kind: Literal["stdout", "stderr", "warning", "result", "error", "png", "jpeg"]
     text: str  # base64 for a picture
 
 
@@ -97,6 +98,7 @@ class Cell(Struct, omit_defaults=True):
     origin: int | None = None  # that cell's position in the source
     outputs: list[Output] = []
     pictures: list[str] = []  # pasted PNG or JPEG files, as data URLs
+    answers: list[str] = []  # the hand-marked answers that it may be, though it is not their cell
 
 
 class Verdict(Struct, omit_defaults=True):
@@ -107,6 +109,7 @@ class Verdict(Struct, omit_defaults=True):
     finding: dict[str, Any] | None = None  # the checker's, if it raised
     warnings: list[str] = []
     detail: str = ""
+    printed: str = ""  # by a test that gave partial credit or failed
 
 
 class NotebookResult(Struct):
@@ -119,6 +122,7 @@ class NotebookResult(Struct):
     cells: list[Cell] = []
     notes: list[str] = []  # for the student
     flags: list[str] = []  # for the instructor
+    values: dict[str, str] = {}  # of the source's named variables, as text
 
     @property
     def status(self) -> Literal["graded", "flagged", "needs attention"]:

@@ -1,14 +1,14 @@
 import pytest
 
-from floatgrade.course.creation import create_course
 from floatgrade.workers import pool
 from tests.grading.classroom import Classroom
+from tests.stored import course_of_first_assignments
 
 
 @pytest.fixture(scope="session")
 def template(tmp_path_factory):
     """A new course, to be copied."""
-    course, _ = create_course(tmp_path_factory.mktemp("template") / "course")
+    course = course_of_first_assignments(tmp_path_factory.mktemp("template") / "course")
     yield course.root
     pool.close_idle()
 

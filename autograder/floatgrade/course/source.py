@@ -73,7 +73,9 @@ def _read_notebook(
     if not (isinstance(functions, list) and all(str(name).isidentifier() for name in functions)):
         raise ValueError('floatgrade.functions must be a list of names, such as ["softmax"].')
     forbidden = [name for name in FORBIDDEN if name not in allowed]
-    return SourceNotebook(path.stem, cells, functions, forbidden, kernelspec)
+    return SourceNotebook(
+        path.stem, cells, functions, forbidden, kernelspec, settings.get("variables", [])
+    )
 
 
 def _grade_id(cell: Any) -> str:

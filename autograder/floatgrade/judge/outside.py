@@ -19,7 +19,7 @@ class Grading:
         self.program = Program(session.source, cells)
         self.caller = Caller(session)
         self.namespace: dict[str, Any] = {"__name__": "__main__"}
-        self.namespace |= {name: self.caller.proxy(name) for name in self.program.functions}
+        self.namespace |= {name: self.caller.proxy(name) for name in session.source.functions}
         self.loaded: list[Step] = []
         self.errors: dict[Step, str] = {}  # of every step that has been run; "" if none
         self.fatal: set[Step] = set()
@@ -42,7 +42,7 @@ class Grading:
 
     def _test(self, test: SourceCell) -> Verdict:
         program = self.program
-        named = names_read(test.text) & program.functions
+        named = names_read(test.text) & set(self.session.source.functions)
         end = program.end_for(test.id, named or program.functions)
         self.packages |= program.packages(named or program.functions, end)
         # A test may reach a function through a helper, so all of them are loaded.
@@ -82,6 +82,11 @@ class Grading:
                     return self._load(steps)
             waiting = [step for step in waiting if self.errors[step].startswith("NameError")]
         self.loaded = steps
+        for name in self.session.source.variables:
+            self.session.ask(Run(f"_read = lambda: globals().get({name!r})"), Allowance(5))
+            self.caller.begin_test()
+            value = self.namespace[name] = self.caller.proxy("_read")()
+            self.session.result.values[name] = (value if type(value) is str else repr(value))[:2000]
         return None
 
     def _run_step(self, step: Step, *, show: bool) -> None:

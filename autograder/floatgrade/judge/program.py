@@ -53,7 +53,7 @@ class Program:
     """A student's code, read against a source that names its functions."""
 
     def __init__(self, source: SourceNotebook, cells: list[Cell]) -> None:
-        self.functions = set(source.functions)
+        self.functions = {*source.functions, *source.variables}
         self.size = len(cells)
         self.tests = {
             cell.id: position
