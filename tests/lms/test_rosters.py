@@ -5,8 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from floatgrade.course.people import Person
+from floatgrade.course.roster import identifiers, load_roster
 from floatgrade.errors import CourseError
-from floatgrade.lms.people import Person, new_id
+from floatgrade.lms.people import new_id
 from floatgrade.lms.sheet import read_sheet
 from floatgrade.lms.table import Table
 from tests.lms.office import CANVAS, MOODLE, WORKSHEET, table
@@ -154,3 +156,11 @@ def test_ids_are_safe_as_folder_names(office):
     students = office.students()
     assert students.keys() == {"a", "right", "etc_x", "rf", "1_1"}
     assert students["right"][1] == "B"
+
+
+def test_a_student_is_known_by_every_id_on_the_roster(office):
+    office.enrol(CANVAS)
+    office.enrol("login,email\nright,Right.Answer@Example.edu\n")
+    known = {"right", "4001", "00101", "101", "right.answer", "right.answer@example.edu"}
+    assert identifiers(load_roster(office.course), "right") == known
+    assert identifiers({}, "Réponse") == {"réponse", "reponse"}

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from floatgrade.course.origins import Lms
+from floatgrade.course.people import Person, fold
 from floatgrade.course.submissions import RECEIPTS
 from floatgrade.lms.archive import Member
-from floatgrade.lms.origins import Lms
-from floatgrade.lms.people import Person, fold, split_name
+from floatgrade.lms.people import split_name
 
 _CANVAS = re.compile(
     r"(?P<name>.*?)(?P<late>_late)?_(?P<user>[0-9]{1,18})_"

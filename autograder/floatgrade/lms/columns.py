@@ -5,12 +5,12 @@ import unicodedata
 from pathlib import Path
 
 from floatgrade.course.folder import Course
+from floatgrade.course.origins import load_origin
+from floatgrade.course.people import squash
 from floatgrade.errors import CourseError
 from floatgrade.lms import headings
 from floatgrade.lms.grades import handed_in
-from floatgrade.lms.headings import squash
 from floatgrade.lms.layout import Sheet
-from floatgrade.lms.origins import load_origin
 from floatgrade.lms.owners import mentioned
 
 # Canvas writes "Title (123)", and Moodle "Assignment: Title (Real)".

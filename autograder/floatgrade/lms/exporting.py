@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TextIO
 
 from floatgrade.course.folder import Course
+from floatgrade.course.roster import load_roster
 from floatgrade.errors import CourseError
 from floatgrade.lms.columns import find_column, near_misses, worksheet_assignment
 from floatgrade.lms.filling import Filler, Filling
@@ -17,7 +18,6 @@ from floatgrade.lms.listing import short, show
 from floatgrade.lms.matching import Matcher
 from floatgrade.lms.numbers import Style
 from floatgrade.lms.returns import HOW, write_returns
-from floatgrade.lms.roster import load_roster
 from floatgrade.lms.saving import opens_with, save
 from floatgrade.lms.sheet import read_sheet
 from floatgrade.spreadsheets import as_text

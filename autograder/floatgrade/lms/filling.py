@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
+from floatgrade.course.people import Person, squash
 from floatgrade.errors import CourseError
 from floatgrade.lms.grades import Grade, Grades
-from floatgrade.lms.headings import NO, squash
+from floatgrade.lms.headings import NO
 from floatgrade.lms.layout import Sheet
 from floatgrade.lms.matching import Match
 from floatgrade.lms.numbers import Style
-from floatgrade.lms.people import Person
 from floatgrade.lms.table import Row
 
 _EMPTY = ("", "-", "'-", "–", "—")

@@ -1,11 +1,6 @@
 """What the columns of a roster or gradebook are called, in the languages that are known here."""
 
-import unicodedata
-
-
-def squash(text: str) -> str:
-    """Only the letters and digits, without case or accents."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+from floatgrade.course.people import squash
 
 
 def words(text: str) -> frozenset[str]:

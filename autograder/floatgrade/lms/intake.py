@@ -9,15 +9,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from floatgrade.course.folder import Course
+from floatgrade.course.origins import Origin, load_origin, origin_path
 from floatgrade.course.records import load_record
+from floatgrade.course.roster import load_roster, save_roster
+from floatgrade.course.stored import encode
 from floatgrade.errors import CourseError
 from floatgrade.fingerprints import fingerprint
 from floatgrade.lms.archive import open_archive
 from floatgrade.lms.bundles import Bundle, File, arrange
-from floatgrade.lms.origins import Origin, load_origin, origin_path
 from floatgrade.lms.owners import choose_assignment, find_owners
-from floatgrade.lms.roster import load_roster, save_roster
-from floatgrade.lms.stored import encode
 from floatgrade.model import MEGABYTE
 from floatgrade.progress import with_bar
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from floatgrade.course.people import KEYS, Person, squash
 from floatgrade.errors import CourseError
-from floatgrade.lms.headings import PARTICIPANT, role_of, squash
-from floatgrade.lms.people import KEYS, Person
+from floatgrade.lms.headings import PARTICIPANT, role_of
 from floatgrade.lms.table import HEADER_WITHIN, Row, Table
 
 EMAIL = re.compile(r"(?:mailto:)?([^\s@<>,;]+@[^\s@<>,;]+\.[^\s@<>,;]+)")

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
+from floatgrade.course.people import Person, fold
 from floatgrade.lms.headings import PARTICIPANT
-from floatgrade.lms.people import Person, fold
 
 _Index = dict[str, set[str]]
 

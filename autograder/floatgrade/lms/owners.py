@@ -4,13 +4,13 @@ from collections import Counter
 from pathlib import Path
 
 from floatgrade.course.folder import Course
+from floatgrade.course.people import fold, squash
+from floatgrade.course.roster import Roster
 from floatgrade.errors import CourseError
 from floatgrade.lms.archive import Member
 from floatgrade.lms.bundles import Bundle, sort_members
-from floatgrade.lms.headings import squash
 from floatgrade.lms.matching import Matcher
-from floatgrade.lms.people import fold, new_id
-from floatgrade.lms.roster import Roster
+from floatgrade.lms.people import new_id
 
 _WORKSHEET = "Import the assignment's grading worksheet, then this zip again."
 

@@ -1,65 +1,11 @@
-"""What one file, or the course, knows about a student."""
+"""Splits a person's name, and chooses a new student's id."""
 
 import re
 import unicodedata
 
-from msgspec import Struct
+from floatgrade.course.people import Person, fold
 
-from floatgrade.lms.headings import squash
-
-KEYS = ("login", "given", "number", "email", "canvas")
-
-
-class Person(Struct, omit_defaults=True):
-    first: str = ""
-    last: str = ""
-    login: str = ""
-    given: str = ""  # an id of no stated kind
-    number: str = ""  # the registrar's
-    email: str = ""
-    canvas: str = ""
-    # Moodle numbers a student anew for each assignment. Each maps to its file's lowest number.
-    participants: dict[int, int] = {}
-    late: list[int] = []  # those under which a grading worksheet calls their work late
-    from_zip: bool = False  # on no roster so far
-
-    @property
-    def name(self) -> str:
-        return f"{self.first} {self.last}".strip()
-
-    @property
-    def label(self) -> str:
-        key = next((value for kind in KEYS if (value := getattr(self, kind))), "")
-        return f"{self.name} ({key})" if self.name and key else self.name or key
-
-    def keys(self) -> dict[str, str]:
-        return {kind: fold(value) for kind in KEYS if (value := getattr(self, kind))}
-
-    def spellings(self) -> set[str]:
-        """A site may put either name first, and file names lose punctuation and accents."""
-        return {squash(self.first + self.last), squash(self.last + self.first)} - {""}
-
-    def is_test_student(self) -> bool:
-        """Canvas adds one to a course whose teacher has used Student View."""
-        named = "studenttest" in self.spellings() and not (self.number or self.email)
-        return bool(self.canvas and (named or re.fullmatch("[0-9a-f]{40}", self.login)))
-
-    def learn(self, other: "Person") -> None:
-        """Take up what a roster says. A full name never replaces the same name, already split."""
-        if other.name and other.name != self.name:
-            self.first, self.last = other.first, other.last
-        for kind in KEYS:
-            new, old = getattr(other, kind), getattr(self, kind)
-            # A spreadsheet drops leading zeros when it saves.
-            if new and fold(new) not in (fold(old), old.lstrip("0")):
-                setattr(self, kind, new)
-        self.participants = self.participants | other.participants
-        self.late = sorted({*self.late} - other.participants.keys() | {*other.late})
-        self.from_zip = False
-
-
-def fold(key: str) -> str:
-    return unicodedata.normalize("NFC", key).casefold()
+__all__ = ["Person", "folder_name", "new_id", "split_name"]
 
 
 def split_name(name: str) -> tuple[str, str]:

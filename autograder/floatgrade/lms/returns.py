@@ -7,8 +7,8 @@ import zipfile
 from pathlib import Path
 
 from floatgrade.course.folder import Course
+from floatgrade.course.origins import Lms, Origin
 from floatgrade.lms.grades import Grades
-from floatgrade.lms.origins import Lms, Origin
 
 HOW = {
     "canvas": 'upload it with "Re-Upload Submissions"',

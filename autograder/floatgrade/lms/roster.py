@@ -1,67 +1,19 @@
-"""The course's students: nbgrader's table, and roster.json for the ids that it has no room for."""
+"""Adds the students of a gradebook or a list to the course's roster."""
 
 import copy
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from msgspec import Struct
-from nbgrader.api import Student
-
 from floatgrade.course.folder import Course
+from floatgrade.course.people import Person, fold
+from floatgrade.course.roster import FILE, Roster, load_roster, save_roster
 from floatgrade.errors import CourseError
 from floatgrade.lms.layout import Sheet
 from floatgrade.lms.matching import Matcher, differ
-from floatgrade.lms.people import Person, fold, folder_name, new_id
+from floatgrade.lms.people import folder_name, new_id
 from floatgrade.lms.sheet import read_sheet
-from floatgrade.lms.stored import VERSION, encode, load
 
-Roster = dict[str, Person]
-FILE = "roster.json"
-
-
-class _Stored(Struct):
-    students: Roster
-    version: int = VERSION
-
-
-def load_roster(course: Course) -> Roster:
-    """Everyone in the gradebook, and everyone who has work in submitted/."""
-    stored = load(course.root / FILE, _Stored) or _Stored({})
-    roster = {
-        student: stored.students.get(student) or Person(given=student)
-        for assignment in course.assignments()
-        for student in course.students(assignment)
-    }
-    with course.gradebook() as gradebook:
-        columns = (Student.first_name, Student.last_name, Student.email, Student.lms_user_id)
-        for student, *values in gradebook.db.query(Student.id, *columns):
-            person = roster[student] = stored.students.get(student) or Person(given=student)
-            person.first, person.last, person.email, lms_id = (value or "" for value in values)
-            person.canvas = person.canvas or (lms_id if lms_id.isdecimal() else "")
-    return roster
-
-
-def save_roster(course: Course, roster: Roster) -> None:
-    """One transaction. roster.json goes first, as its entries count only beside a student's row."""
-    path = course.root / FILE
-    before = path.read_bytes() if path.exists() else encode(_Stored({}))
-    with course.gradebook() as gradebook:
-        rows = {row.id: row for row in gradebook.db.query(Student)}
-        for student, person in roster.items():
-            if (row := rows.get(student)) is None:
-                gradebook.db.add(row := Student(id=student))
-            row.first_name, row.last_name = person.first or None, person.last or None
-            row.email, row.lms_user_id = (
-                person.email or None,
-                row.lms_user_id or person.canvas or None,
-            )
-        gradebook.db.flush()
-        course.write(path, encode(_Stored(roster)))
-        try:
-            gradebook.db.commit()
-        except BaseException:
-            course.write(path, before)
-            raise
+__all__ = ["Roster", "import_roster", "load_roster"]
 
 
 @dataclass

@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 from typing import Any
 
+from floatgrade.course.people import KEYS, Person, squash
 from floatgrade.errors import CourseError
-from floatgrade.lms.headings import LATE, role_of, squash
+from floatgrade.lms.headings import LATE, role_of
 from floatgrade.lms.layout import (
     EMAIL,
     ID,
@@ -15,7 +16,7 @@ from floatgrade.lms.layout import (
     first_body_row,
     name_columns,
 )
-from floatgrade.lms.people import KEYS, Person, split_name
+from floatgrade.lms.people import split_name
 from floatgrade.lms.table import HEADER_WITHIN, Row, Table
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from floatgrade.course.folder import Course
-from floatgrade.lms.stored import VERSION, load
+from floatgrade.course.stored import VERSION, load
 
 Lms = Literal["canvas", "moodle", "other"]
 
@@ -20,6 +20,8 @@ class Origin(Struct, kw_only=True):
     participant: int | None = None
     late: bool = False  # as Canvas says; a zip does not say by how much
     on_time_points: float | None = None  # the test points of on-time work that this replaced
+    group: str = ""  # its name, if a group handed the work in
+    members: list[str] = []  # the students who were each given a copy of that work
 
 
 def origin_path(course: Course, student: str, assignment: str) -> Path:
