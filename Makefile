@@ -4,7 +4,7 @@ PEERS := .venv-peers/bin
 SAMPLE_COURSE := _build/sample-course
 SITE_PACKAGES := -c "import sysconfig; print(sysconfig.get_path('purelib'))"
 
-.PHONY: all test lint test-peers test-hub bench clean has-python has-node has-chromium
+.PHONY: all test lint test-peers test-hub test-platforms bench clean has-python has-node has-chromium
 
 all: .venv/ready | has-node
 	$(BIN)/floatbook build
@@ -30,6 +30,9 @@ test-hub: .venv/ready | has-node has-chromium
 	@[ "$$(id -u)" = 0 ] || { echo "This makes system accounts, so run it as root."; exit 1; }
 	@[ -x /usr/bin/python3 ] || { apt-get update -qq && apt-get install -qq --yes python3; }
 	$(BIN)/pytest -m hub tests/hub
+
+test-platforms: .venv/ready | has-node has-chromium
+	$(BIN)/pytest -m platforms --numprocesses 2 --dist loadfile tests/platforms
 
 bench: .venv-peers/ready | has-node has-chromium
 	$(BIN)/python -m benchmarks $(ONLY)

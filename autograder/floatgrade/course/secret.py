@@ -1,6 +1,7 @@
 """The random number of a course's own, from which hidden cases and exams are drawn."""
 
 import contextlib
+import hashlib
 import os
 import secrets
 
@@ -25,3 +26,9 @@ def course_secret(course: Course) -> int:
             f"{path} should hold one whole number. Restore it, or delete it to draw a new one, "
             "which changes the hidden cases and the exams."
         ) from None
+
+
+def hidden_seed(course: Course, assignment: str) -> int:
+    """What `SECRET_SEED` stands for. If one leaks, it gives away no other, and no exam."""
+    digest = hashlib.sha256(f"{course_secret(course)} {assignment}".encode()).digest()
+    return 2**62 + int.from_bytes(digest) % 2**62
