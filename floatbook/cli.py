@@ -1,6 +1,7 @@
 """The `floatbook` command. Each action imports what it needs, so that `--help` is instant."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -105,6 +106,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
     # jsonschema, under nbformat, would spend a second on this optional checker, which is not used.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot carry every folder's name
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         options.run(options)
     except (BuildError, OSError) as error:

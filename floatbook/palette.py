@@ -33,11 +33,14 @@ _LIGHT_AND_DARK = {
 LIGHT = {name: light for name, (light, _) in _LIGHT_AND_DARK.items()}
 DARK = {name: dark for name, (_, dark) in _LIGHT_AND_DARK.items()}
 
-_DARK_PAGES = 'html[data-theme="dark"],body[data-jp-theme-light="false"],body.vscode-dark'
+# The book, JupyterLab, VS Code and Colab.
+_DARK_PAGES = (
+    'html[data-theme="dark"],body[data-jp-theme-light="false"],body.vscode-dark,html[theme="dark"]'
+)
 
 
 def css() -> str:
-    """Every colour as a variable (`--fb-sign`), following the book's or JupyterLab's theme."""
+    """Every colour as a variable (`--fb-sign`), following the page's theme."""
     light, dark = (
         "".join(f"--fb-{name}:{colour};" for name, colour in theme.items())
         for theme in (LIGHT, DARK)

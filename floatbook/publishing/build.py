@@ -6,8 +6,6 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from filelock import FileLock
-
 from floatbook.content import PACKAGE, ROOT, SOURCE_DATA
 from floatbook.publishing import contents
 from floatbook.publishing.files import CACHE, BuildError, digest
@@ -18,6 +16,13 @@ WORK_FOLDERS = CACHE / "builds"
 
 def build(out: Path, *, source: Path = ROOT, only: Sequence[str] = ()) -> None:
     """Build the pages under `source`, or `only` some. A failure leaves `out` as it was."""
+    if importlib.util.find_spec("jupyter_book") is None:
+        raise BuildError(
+            "Building the book needs the extra floatbook[book]. "
+            'In a clone, run `pip install ".[book]"`.'
+        )
+    from filelock import FileLock
+
     out, source = out.resolve(), source.resolve()
     if out.exists() and not out.is_dir():
         raise BuildError(f"{out} is a file. Give a folder to build into.")
@@ -34,7 +39,7 @@ def build(out: Path, *, source: Path = ROOT, only: Sequence[str] = ()) -> None:
         toc = source / "_toc.yml"
         if chosen:
             toc = work / "_toc.yml"
-            toc.write_text(contents.toc_of(chosen))
+            toc.write_text(contents.toc_of(chosen), "utf-8")
         site = work / "build" / "html"
         if Stamp.read(site) != Stamp.of_sources(source, toc):
             _run_jupyter_book(source, toc, site, partial=bool(chosen))
@@ -56,8 +61,6 @@ def _forget_deleted_outputs() -> None:
 
 
 def _run_jupyter_book(source: Path, toc: Path, site: Path, *, partial: bool) -> None:
-    if importlib.util.find_spec("jupyter_book") is None:
-        raise BuildError("Building the book needs Jupyter Book: install floatbook[book].")
     print("Building the book", flush=True)
     from jupyter_book.sphinx import build_sphinx
     from sphinx.util import console

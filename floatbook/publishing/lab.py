@@ -1,7 +1,10 @@
 """`floatbook lab`: the book as a folder of notebooks, opened in JupyterLab."""
 
+import importlib.util
 import json
 import os
+import signal
+import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -82,9 +85,20 @@ def lab_command(folder: Path, options: Sequence[str] = ()) -> list[str]:
 
 
 def open_lab(folder: Path, options: Sequence[str]) -> NoReturn:
+    """Run JupyterLab in place of this program."""
+    if importlib.util.find_spec("jupyterlab") is None:
+        raise BuildError(
+            "Opening the notebooks needs JupyterLab, which is in the extra floatbook[lab]. "
+            f"Add it with `{sys.executable} -m pip install jupyterlab`, or open them in VS Code."
+        )
     # A "python3" kernel in the user's home may belong to a Python that lacks this package.
     environment = {**os.environ, "JUPYTER_PREFER_ENV_PATH": "1"}
-    os.execve(sys.executable, lab_command(folder, options), environment)
+    command = lab_command(folder, options)
+    if os.name == "posix":
+        os.execve(sys.executable, command, environment)
+    # Windows cannot replace a process. Ctrl+C reaches both, and is JupyterLab's to act on.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    sys.exit(subprocess.call(command, env=environment))
 
 
 def _state_of(path: Path) -> tuple[str | None, bool]:

@@ -7,6 +7,7 @@ import anywidget
 import traitlets
 
 from floatbook.widgets import assets
+from floatbook.widgets.still import plain_text
 
 _JUPYTER_TRAITS = {"layout", "tabbable", "tooltip"}
 
@@ -18,6 +19,9 @@ class Widget(anywidget.AnyWidget):
     """
 
     module: ClassVar[str]
+
+    # ipywidgets 7, which Colab has, would display through this and leave out the still picture.
+    _ipython_display_ = None
 
     def __init__(self, **traits: Any) -> None:
         # traitlets only warns about a misspelt name.
@@ -53,7 +57,9 @@ class Widget(anywidget.AnyWidget):
 
     def _repr_mimebundle_(self, **kwargs: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
-        return {**data, "text/html": self.html()}, metadata
+        # A host takes the richest form that it can show.
+        text = plain_text(self._fallback()) or Widget.__repr__(self)
+        return {**data, "text/html": self.html(), "text/plain": text}, metadata
 
 
 class Lab(Widget):

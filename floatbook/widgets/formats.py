@@ -5,6 +5,7 @@ from typing import Any
 import traitlets
 
 from floatbook.core import FORMATS, Format, FormatLike, get_format
+from floatbook.widgets.traits import TraitType
 
 
 def from_description(description: dict[str, Any]) -> Format:
@@ -23,7 +24,7 @@ def from_description(description: dict[str, Any]) -> Format:
     )
 
 
-class FormatTrait(traitlets.TraitType[Format, FormatLike]):
+class FormatTrait(TraitType[Format, FormatLike]):
     """A synced `Format`, set from a name, alias or dtype too. JavaScript sees its description."""
 
     def __init__(self, default: FormatLike) -> None:
@@ -38,7 +39,7 @@ class FormatTrait(traitlets.TraitType[Format, FormatLike]):
         return get_format(value)
 
 
-def format_choices(*names: str) -> traitlets.List[dict[str, Any]]:
+def format_choices(*names: str) -> "traitlets.List[dict[str, Any]]":
     """A synced trait with the descriptions that `formatList` offers in the browser."""
     descriptions = [get_format(name).describe() for name in names]
     return traitlets.List(traitlets.Dict(), descriptions, read_only=True).tag(sync=True)

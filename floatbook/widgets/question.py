@@ -27,7 +27,7 @@ class SkipTest(Widget):
     module = "skip_test"
 
     chapter = traitlets.Unicode().tag(sync=True)
-    questions = traitlets.List[Question]().tag(sync=True)
+    questions: "traitlets.List[Question]" = traitlets.List().tag(sync=True)
 
     def still(self) -> str:
         items = "".join(f"<li>{_still(question)}</li>" for question in self.questions)

@@ -5,19 +5,19 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
-import traitlets
 from numpy.typing import NDArray
 
 from floatbook.core import Numbers, decode, encode, round_to
 from floatbook.widgets.base import Lab
 from floatbook.widgets.formats import FormatTrait, format_choices
+from floatbook.widgets.traits import TraitType
 
 MOST_SCORES = 12
 
 Floats = NDArray[np.float64]
 
 
-class _Scores(traitlets.TraitType[list[float], Iterable[float]]):
+class _Scores(TraitType[list[float], Iterable[float]]):
     def validate(self, _widget: object, value: Numbers) -> list[float]:
         scores = np.asarray(round_to(value, "float64"), dtype=np.float64)
         if scores.ndim != 1 or not 1 <= len(scores) <= MOST_SCORES:

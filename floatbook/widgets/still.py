@@ -1,7 +1,19 @@
 """Pieces of HTML for still pictures."""
 
+import re
 from collections.abc import Iterable, Sequence
-from html import escape
+from html import escape, unescape
+
+# In order. What is folded away, such as an answer, stays unseen.
+_AS_TEXT = (
+    (r"<details>.*</details>|<svg.*?</svg>|<br[^>]*>", "\n"),
+    (r"<sup>(?!<span)", "^"),  # a question's power brings its own, unseen
+    (r"<li>", "\n- "),
+    (r"</t[hd]>(?!</tr>)", " | "),
+    (r"</(?:p|div|tr|caption|ul|pre)>", "\n"),
+    (r"<[^>]*>", ""),
+    (r"\n\s*\n", "\n"),
+)
 
 
 def table(caption: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -17,3 +29,10 @@ def table(caption: str, header: Sequence[str], rows: Iterable[Sequence[object]])
         f'<table class="fb-table"><caption>{escape(caption)}</caption>'
         f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
     )
+
+
+def plain_text(picture: str) -> str:
+    """A still picture for a host that shows no HTML, such as a terminal."""
+    for pattern, replacement in _AS_TEXT:
+        picture = re.sub(pattern, replacement, picture, flags=re.DOTALL)
+    return unescape(picture).strip()

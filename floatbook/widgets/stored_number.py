@@ -12,6 +12,7 @@ from floatbook.core import FORMATS, Format, FormatLike, Stored, explain, explain
 from floatbook.core.inputs import exact_value
 from floatbook.widgets.base import Lab
 from floatbook.widgets.formats import format_choices, from_description
+from floatbook.widgets.traits import TraitType
 
 Number = float | int | str | Fraction | Decimal | np.generic
 State = dict[str, Any]
@@ -20,7 +21,7 @@ Read = TypeVar("Read")
 Written = TypeVar("Written")
 
 
-class _View(traitlets.TraitType[Read, Written]):
+class _View(TraitType[Read, Written]):
     """A trait that reads and writes `state`, so that no observer sees a half-made change."""
 
     def get(self, obj: Any, cls: object = None) -> Any:

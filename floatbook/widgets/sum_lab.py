@@ -13,12 +13,13 @@ from floatbook.widgets import still
 from floatbook.widgets.base import Lab
 from floatbook.widgets.formats import FormatTrait, format_choices
 from floatbook.widgets.scores_lab import shown
+from floatbook.widgets.traits import TraitType
 
 MOST_TERMS = 2048
 _FORMATS = ("bfloat16", "float16", "float32")
 
 
-class _Terms(traitlets.TraitType[list[float], Iterable[float]]):
+class _Terms(TraitType[list[float], Iterable[float]]):
     def validate(self, _widget: object, value: Numbers) -> list[float]:
         terms = np.asarray(round_to(value, "float64"), dtype=np.float64)
         if terms.ndim != 1 or not 1 <= len(terms) <= MOST_TERMS or not np.isfinite(terms).all():

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import traitlets
 
-from floatbook import FORMATS, Format, round_to
+from floatbook import FORMATS, Format, ask, round_to
 from floatbook.widgets import BitFlipper, CrossEntropyLab, NumberLine, SoftmaxLab
 
 
@@ -142,3 +142,13 @@ def test_a_format_name_stays_text():
         html = make(format=fmt)._repr_mimebundle_()[0]["text/html"]
         assert html.count("</script>") == 1
         assert "<i>" not in html
+
+
+def test_a_host_with_text_alone_gets_the_picture_but_no_answer():
+    def text(widget):
+        return widget._repr_mimebundle_()[0]["text/plain"]
+
+    assert "exponent 01011\n" in text(BitFlipper("0.1"))
+    assert "1000 | NaN | 0.26894" in text(SoftmaxLab(scores=[1000, 1001], format="float32"))
+    assert text(BitFlipper("0.1", hide="value")) == "<BitFlipper>"
+    assert text(ask("bits-survivors")).endswith("- None")

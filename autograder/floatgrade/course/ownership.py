@@ -19,5 +19,5 @@ def give(folder: Path, uid: int, gid: int) -> None:
 
 def hand_back(folder: Path) -> None:
     """After `sudo floatgrade ...`, files left to root would stop Formgrader from grading."""
-    if os.geteuid() == 0 and (found := folder.stat()).st_uid != 0:
+    if os.name == "posix" and os.geteuid() == 0 and (found := folder.stat()).st_uid != 0:
         give(folder, found.st_uid, found.st_gid)

@@ -1,5 +1,6 @@
 import { button } from "./controls.js";
 import { fill, h } from "./dom.js";
+import { questionSlot } from "./progress.js";
 
 /**
  * Follows a lab's `hide` and `until` traits. Put `el` in the card: it offers to reveal the part.
@@ -10,6 +11,8 @@ import { fill, h } from "./dom.js";
 export function concealment(model, redraw) {
   const el = h("div.fb-concealment", { tabindex: -1 });
   let open;
+  // Colab gives each cell a document of its own, so there only storage tells of an answer.
+  const storedAsAnswered = () => questionSlot(model.get("until")).read().answered;
 
   const reveal = () => {
     open = true;
@@ -20,7 +23,7 @@ export function concealment(model, redraw) {
   };
   const reset = () => {
     const answered = `[data-answered="${CSS.escape(model.get("until"))}"]`;
-    open = !model.get("hide") || Boolean(model.get("until") && document.querySelector(answered));
+    open = !model.get("hide") || storedAsAnswered() || Boolean(document.querySelector(answered));
     const note = model.get("until")
       ? "Predict first: values marked ? appear when you answer the question."
       : "Predict the values marked ? before you look.";
@@ -37,11 +40,14 @@ export function concealment(model, redraw) {
       redraw();
     });
   }
-  document.addEventListener("floatbook:answered", onAnswer);
+  const listening = new AbortController();
+  const options = { signal: listening.signal };
+  document.addEventListener("floatbook:answered", onAnswer, options);
+  addEventListener("storage", () => !open && storedAsAnswered() && reveal(), options);
   return {
     el,
     hides: (part) => !open && part === model.get("hide"),
-    stop: () => document.removeEventListener("floatbook:answered", onAnswer),
+    stop: () => listening.abort(),
   };
 }
 
