@@ -12,6 +12,7 @@ from bs4 import BeautifulSoup
 from myst_nb.core.read import read_myst_markdown_notebook
 
 from floatbook.content import ROOT
+from floatbook.publishing import first_cell
 from tests.fixtures.browsing import PHONE, axe_findings, sideways_scroll, visiting
 
 PAGE_BYTES = 300_000
@@ -119,7 +120,10 @@ def test_download_is_the_code_that_the_build_ran(book, name):
     if link:
         notebook = nbformat.read((book.folder / name).parent / link["href"], as_version=4)
         nbformat.validate(notebook)
-        assert [c.source.strip() for c in notebook.cells if c.cell_type == "code"] == ran
+        assert [c.source.strip() for c in notebook.cells if c.cell_type == "code"] == [
+            first_cell.SOURCE,
+            *ran,
+        ]
         prose = "\n".join(c.source for c in notebook.cells if c.cell_type == "markdown")
         assert re.findall(r":::|```\{|\{term\}|\]\((?!http)[^)]*\.md[#)]", prose) == []
 

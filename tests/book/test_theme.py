@@ -120,6 +120,9 @@ def test_download_runs(browser, site):
             visit.page.get_by_role("link", name="Notebook download").click()
         assert download.value.suggested_filename == "01_sample.ipynb"
         notebook = nbformat.read(download.value.path(), as_version=4)
+    (wheel,) = site.folder.glob("_static/*.whl")
+    first = next(cell for cell in notebook.cells if cell.cell_type == "code")
+    assert first.source.endswith(f'(address="{site.root_url}_static/{wheel.name}")')
     NotebookClient(notebook, startup_timeout=180).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert outputs[1].text.startswith("inf is printed")

@@ -1,12 +1,15 @@
 """Both distributions work in a new environment, far from the checkout, and leak nothing."""
 
+import io
 import subprocess
 import sys
 import zipfile
 
 import pytest
+from bs4 import BeautifulSoup
 
 from floatbook.content import ROOT
+from floatbook.publishing.wheel import student_wheel
 from tests.grading.leaks import leaks_under, secrets
 
 
@@ -18,6 +21,14 @@ def run(*command, cwd):
 
 def uv(*arguments, cwd):
     return run(sys.executable, "-m", "uv", *arguments, cwd=cwd)
+
+
+def members(wheel):
+    """Its files, without those that name the tool that packed it or depend on their order."""
+    with zipfile.ZipFile(wheel) as archive:
+        names = [name for name in archive.namelist() if not name.endswith(("RECORD", "WHEEL"))]
+        # An editable install keeps the README that it was made with.
+        return {name: name.endswith("METADATA") or archive.read(name) for name in names}
 
 
 @pytest.fixture(scope="module")
@@ -45,8 +56,22 @@ def test_only_the_graders_wheel_holds_secrets(wheels, tmp_path):
     assert leaks_under(tmp_path / "floatgrade", secrets())
 
 
+def test_the_students_wheel_is_the_one_that_hatchling_builds(wheels):
+    assert members(io.BytesIO(student_wheel().content)) == members(wheels[0])
+
+
+def test_the_book_links_to_its_wheel(book):
+    (wheel,) = book.folder.rglob("*.whl")
+    for page in book.folder / "index.html", book.folder / "book/index.html":
+        soup = BeautifulSoup(page.read_bytes(), "html.parser")
+        link = soup.find("a", string="the Floatbook package")
+        assert (page.parent / link["href"]).samefile(wheel)
+        assert f'pip install "{wheel.name}[lab]"' in soup.text
+
+
 def test_the_built_book_holds_no_secret(book, tmp_path):
-    for number, archive in enumerate(book.folder.rglob("floatbook*.zip")):
+    (wheel,) = book.folder.rglob("*.whl")
+    for number, archive in enumerate([*book.folder.rglob("floatbook*.zip"), wheel]):
         with zipfile.ZipFile(archive) as opened:
             opened.extractall(tmp_path / str(number))
     assert leaks_under(book.folder, secrets()) == leaks_under(tmp_path, secrets()) == {}
@@ -62,6 +87,12 @@ def test_a_new_environment(addresses, tmp_path):
     assert "numpy" in names
     assert [name for name in ("floatgrade", "nbgrader", "sphinx") if name in names] == []
     run(programs / "floatbook", "lab", "notebooks", "--write-only", cwd=tmp_path)
+    assert "jupyterlab==" not in names
+    refused = subprocess.run([programs / "floatbook", "lab"], cwd=tmp_path, capture_output=True)
+    assert refused.returncode == 1
+    assert b"floatbook[lab]" in refused.stderr
+
+    uv(*install, f"floatbook[lab] @ {addresses[0]}", cwd=tmp_path)
     run(programs / "jupyter", "execute", "notebooks/05_softmax.ipynb", cwd=tmp_path)
 
     uv(*install, f"floatbook[book] @ {addresses[0]}", f"floatgrade @ {addresses[1]}", cwd=tmp_path)
@@ -70,3 +101,10 @@ def test_a_new_environment(addresses, tmp_path):
     run(programs / "floatgrade", "demo", "course", cwd=tmp_path)
     feedback = tmp_path / "course/feedback/unshifted/softmax/softmax.html"
     assert "maximum" in feedback.read_text()
+
+    run(programs / "floatgrade", "init", "course", cwd=tmp_path)
+    with zipfile.ZipFile(tmp_path / "course/handouts/softmax.zip") as handout:
+        (name,) = (name for name in handout.namelist() if name.endswith(".whl"))
+        repacked = members(handout.extract(name, tmp_path))
+    assert repacked == members(next(tmp_path.glob("_build/html/_static/*.whl")))
+    assert "floatbook/_content/notebooks/05_softmax.md" in repacked

@@ -9,13 +9,24 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    from floatbook.publishing.wheel import student_wheel
     from floatgrade.course.creation import create_course
+    from floatgrade.errors import CourseError
+    from floatgrade.handouts import FOLDER
+    from floatgrade.handouts.packing import write_handout
 
     course, added = create_course(arguments.directory)
-    if not added:
+    if added:
+        print(f"Added {', '.join(added)} to the course in {course.root}.")
+    else:
         print(f"{course.root} already has every assignment. Its work was left as it is.")
-        return
-    print(f"Added {', '.join(added)} to the course in {course.root}.")
-    print(f"Give students the notebooks in {course.layout.release_directory}/.")
+    wheel = student_wheel()
+    with course.lock():
+        for assignment in course.assignments():
+            try:
+                write_handout(course, assignment, wheel)
+            except CourseError as error:
+                print(f"No new handout for {assignment}: {error}")
+    print(f"Give students an assignment's zip from {FOLDER}/. It holds all that they need.")
     print(f"Put their work in {course.layout.submitted_directory}/STUDENT/ASSIGNMENT/.")
     print("Then run `floatgrade grade` in that course folder.")
