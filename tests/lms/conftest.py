@@ -1,13 +1,13 @@
 import pytest
 
-from floatgrade.course.creation import create_course
 from floatgrade.workers import pool
 from tests.lms.office import CANVAS, Office
+from tests.stored import course_of_first_assignments
 
 
 @pytest.fixture(scope="session")
 def new_course(tmp_path_factory):
-    yield create_course(tmp_path_factory.mktemp("new") / "course")[0].root
+    yield course_of_first_assignments(tmp_path_factory.mktemp("new") / "course").root
     pool.close_idle()
 
 

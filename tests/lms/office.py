@@ -1,4 +1,4 @@
-"""A course on which a test runs the commands, and files as Canvas and Moodle make them."""
+"""A course on which a test runs the commands, and files as each LMS makes them."""
 
 import contextlib
 import csv
@@ -84,7 +84,11 @@ class Office(Classroom):
     def receive(self, files, **options):
         return self.run("import", self.zip(files), "--assignment", "softmax", **options)
 
-    def fill(self, content, *arguments, name="list.csv"):
+    def fill(self, content, *arguments, **options):
+        """As `upload`, with every row and column kept."""
+        return self.upload(content, "--whole", *arguments, **options)
+
+    def upload(self, content, *arguments, name="list.csv"):
         """The filled file's bytes, and what was printed."""
         out = self.root.parent / "out.csv"
         out.unlink(missing_ok=True)
@@ -105,6 +109,10 @@ class Office(Classroom):
             grade.manual_score, grade.needs_manual_grade = score, False
             book.find_comment(*place).manual_comment = comment
             book.db.commit()
+
+    def returned(self, lms):
+        with zipfile.ZipFile(self.root / "returns" / f"softmax-{lms}.zip") as archive:
+            return {name: archive.read(name) for name in archive.namelist()}
 
     def students(self):
         with self.gradebook() as book:

@@ -24,7 +24,13 @@ def test_only_final_grades_are_filled_and_the_rest_are_listed(graded):
     path = graded.file(CANVAS, "grades.csv")
     said = graded.floatgrade("export", "--into", path).stdout
     assert path.read_text() == CANVAS
-    assert path.with_name("grades-filled.csv").read_text() == FILLED
+    assert path.with_name("grades-filled.csv").read_text() == (
+        "Student,ID,SIS User ID,SIS Login ID,Section,Softmax (77)\n"
+        "    Points Possible,,,,,10.00\n"
+        '"Answer, Right",4001,00101,right,A,8.00\n'
+        '"Answer, Unshifted",4002,00102,unshifted,A,3.00\n'
+        '"Answer, Late",4007,00107,late,A,3.00\n'
+    )
     for text in (
         "scaled from 20 to 10",
         "cross_entropy: skipped",
@@ -56,7 +62,7 @@ def test_columns_in_another_order_and_ids_as_a_spreadsheet_writes_them(graded):
 
 
 def test_moodle_gradebook_takes_points_in_the_real_column(graded):
-    filled, said = graded.fill(MOODLE)
+    filled, said = graded.fill(MOODLE, "--points", 20)
     expected = MOODLE.replace("1.50,-", "1.50,16.00").replace(
         "shifted@example.edu,-,-", "shifted@example.edu,-,6.00"
     )
@@ -117,7 +123,7 @@ def test_a_row_is_never_matched_by_name_or_against_its_id(graded):
 def test_the_instructors_file_is_never_lost(graded):
     path = graded.file(CANVAS.replace("right,A,", "right,A,1.00"))
     before = path.read_bytes()
-    assert "1.00 to 8.00" in graded.run("export", "--into", path, "--out", path).out
+    assert "1.00 to 8.00" in graded.run("export", "--into", path, "--out", path, "--whole").out
     graded.run("export", "--out", path)
     assert path.with_name("list.csv.bak").read_bytes() == before
     assert path.with_name("list.csv.1.bak").read_text() == FILLED

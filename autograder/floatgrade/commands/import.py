@@ -1,4 +1,4 @@
-"""Take in a roster (from Canvas or Moodle, or a plain list) or a zip of submissions."""
+"""Take in a roster (from your LMS, or a plain list) or a zip of submissions."""
 # ruff: noqa: N999
 
 from argparse import ArgumentParser, Namespace
@@ -16,7 +16,9 @@ LARGEST_ZIP_MB = 1000
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("files", metavar="FILE", type=Path, nargs="+", help="a table or a zip")
     parser.add_argument(
-        "--assignment", metavar="A", help="what a zip is for; default: as its notebooks are named"
+        "--assignment",
+        metavar="A",
+        help="what a zip or worksheet is for; default: as its names show",
     )
     parser.add_argument(
         "--max-mb",
@@ -39,7 +41,7 @@ def run(arguments: Namespace) -> None:
         if is_archive(path):
             _show_intake(path, import_zip(course, path, arguments.assignment, arguments.max_mb))
             continue
-        change = import_roster(course, path)
+        change = import_roster(course, path, arguments.assignment)
         counts = f"{change.added} added, {change.updated} updated, {change.unchanged} unchanged"
         show(f"Students in {path.name}: {counts}.", change.notes, always=True)
 
@@ -51,6 +53,10 @@ def _show_intake(path: Path, intake: "Intake") -> None:
     show(f"Work on {intake.assignment} in {path.name}: {counts}.", intake.notes, always=True)
     if intake.enrolled:
         print(f"{intake.enrolled} added as students, since the course has no roster yet.")
+    if intake.groups:
+        print(f"Groups: {len(intake.groups)}. Each member has a copy of their group's work.")
+    if intake.timed:
+        print(f"{intake.timed} have a time of submission, which is read in the due date's zone.")
     if intake.late:
         print(f"{intake.late} marked late by Canvas.")
     show(f"Not imported ({len(intake.unmatched)}):", intake.unmatched)

@@ -1,23 +1,20 @@
 """Where imported work came from, in imported/STUDENT/ASSIGNMENT/origin.json."""
 
 from pathlib import Path
-from typing import Literal
 
 from msgspec import Struct
 
 from floatgrade.course.folder import Course
 from floatgrade.course.stored import VERSION, load
 
-Lms = Literal["canvas", "moodle", "other"]
-
 
 class Origin(Struct, kw_only=True):
     version: int = VERSION
-    lms: Lms
+    lms: str  # a key of lms.systems.SYSTEMS
     address: str  # the name under which the LMS takes feedback back
     digest: str  # of the files as they arrived
-    order: int  # rises with each attempt: Canvas's file id, or else the date in the zip
-    participant: int | None = None
+    order: int  # rises with each attempt: Canvas's file id, or else the date
+    participant: int | None = None  # this student's own number in Moodle
     late: bool = False  # as Canvas says; a zip does not say by how much
     on_time_points: float | None = None  # the test points of on-time work that this replaced
     group: str = ""  # its name, if a group handed the work in

@@ -8,6 +8,15 @@ from msgspec import Struct
 KEYS = ("login", "given", "number", "email", "canvas")
 
 
+class Participation(Struct, omit_defaults=True):
+    """A student's row in one of Moodle's grading worksheets."""
+
+    assignment: str = ""  # empty until something shows which it is
+    names: list[str] = []  # that a zip may give beside their number, as `squash` spells them
+    group: str = ""
+    draft: bool = False
+
+
 class Person(Struct, omit_defaults=True):
     first: str = ""
     last: str = ""
@@ -20,6 +29,8 @@ class Person(Struct, omit_defaults=True):
     participants: dict[int, int] = {}
     late: list[int] = []  # those under which a grading worksheet calls their work late
     from_zip: bool = False  # on no roster so far
+    worksheets: dict[int, Participation] = {}  # by participant number
+    group: str = ""  # as a list with a column of groups says
 
     @property
     def name(self) -> str:
@@ -38,7 +49,9 @@ class Person(Struct, omit_defaults=True):
         return {squash(self.first + self.last), squash(self.last + self.first)} - {""}
 
     def is_test_student(self) -> bool:
-        """Canvas adds one to a course whose teacher has used Student View."""
+        """Canvas and Blackboard add one to a course whose teacher has seen it as a student."""
+        if self.login.endswith("_previewuser"):
+            return True
         named = "studenttest" in self.spellings() and not (self.number or self.email)
         return bool(self.canvas and (named or re.fullmatch("[0-9a-f]{40}", self.login)))
 
@@ -53,6 +66,8 @@ class Person(Struct, omit_defaults=True):
                 setattr(self, kind, new)
         self.participants = self.participants | other.participants
         self.late = sorted({*self.late} - other.participants.keys() | {*other.late})
+        self.worksheets = self.worksheets | other.worksheets
+        self.group = other.group or self.group
         self.from_zip = False
 
 

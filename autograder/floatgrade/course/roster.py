@@ -21,6 +21,8 @@ class _Stored(Struct):
 def load_roster(course: Course) -> Roster:
     """Everyone in the gradebook, and everyone who has work in submitted/."""
     stored = load(course.root / FILE, _Stored) or _Stored({})
+    for person in stored.students.values():
+        person.login = person.login.removeprefix("#")  # version 1 kept Brightspace's prefix
     roster = {
         student: stored.students.get(student) or Person(given=student)
         for assignment in course.assignments()

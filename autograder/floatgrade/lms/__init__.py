@@ -1,1 +1,1 @@
-"""Rosters, submissions, grades and feedback, to and from Canvas and Moodle."""
+"""Rosters, submissions, grades and feedback, to and from an LMS."""

@@ -8,18 +8,22 @@ from pathlib import Path
 from typing import TextIO
 
 from floatgrade.course.folder import Course
-from floatgrade.course.roster import load_roster
+from floatgrade.course.roster import Roster, load_roster
 from floatgrade.errors import CourseError
-from floatgrade.lms.columns import find_column, near_misses, worksheet_assignment
+from floatgrade.lms.columns import find_column, near_misses, stated_maximum
 from floatgrade.lms.filling import Filler, Filling
-from floatgrade.lms.grades import Grade, Grades, chosen_assignments, handed_in, read_grades
+from floatgrade.lms.grades import Grade, chosen_assignments, handed_in, read_grades
 from floatgrade.lms.layout import Sheet
 from floatgrade.lms.listing import short, show
-from floatgrade.lms.matching import Matcher
 from floatgrade.lms.numbers import Style
-from floatgrade.lms.returns import HOW, write_returns
+from floatgrade.lms.returns import Return, put_feedback, write_returns
 from floatgrade.lms.saving import opens_with, save
 from floatgrade.lms.sheet import read_sheet
+from floatgrade.lms.systems import SYSTEMS, WORKSHEET
+from floatgrade.lms.table import Table
+from floatgrade.lms.uploads import uploads
+from floatgrade.lms.workbooks import as_workbook, is_workbook, new_workbook
+from floatgrade.lms.worksheets import Statuses, possible_assignments
 from floatgrade.spreadsheets import as_text
 
 COLUMNS = ("id", "last_name", "first_name", "email", "student_number")
@@ -30,57 +34,98 @@ def _text(cell: str) -> str:
     return as_text(re.sub(r"""(?<=[;\r\n])(?=[\s"]*[=+@-])""", "'", cell))
 
 
-def _remark(name: str, grade: Grade) -> str:
+def _remark(grade: Grade) -> str:
     remarks = [f"{grade.state}. {grade.reason}"] if grade.state != "final" else []
     if grade.penalty and grade.complete:
         remarks.append(f"late, with a penalty of {grade.penalty:g} taken off.")
     elif grade.seconds_late or grade.late_in_lms:
         remarks.append("late.")
-    return f"{name}: {' '.join(remarks)}" if remarks else ""
+    return " ".join(remarks)
 
 
-def export_table(course: Course, out: Path | None, title: str | None) -> None:
-    """A row for each student and a column for each assignment."""
-    names = chosen_assignments(course, title)
-    everything = [read_grades(course, n, feedback=True) for n in names if handed_in(course, n)]
-    by_name = {grades.source.name: grades.students for grades in everything}
-    writer, unfilled = csv.writer(text := io.StringIO(), lineterminator="\n"), []
-    writer.writerow([*COLUMNS, *map(as_text, names), "notes"])
-    for student, person in sorted(load_roster(course).items()):
-        theirs = {name: each[student] for name, each in by_name.items() if student in each}
-        scores = {n: Style().write(grade.score) for n, grade in theirs.items() if grade.complete}
-        remarks = {name: _remark(name, grade) for name, grade in theirs.items()}
-        unfilled += [f"{student}, {remarks[name]}" for name in theirs if name not in scores]
+def export_table(
+    course: Course, out: Path | None, title: str | None, *, include_drafts: bool = False
+) -> None:
+    """A row for each student and a column for each assignment. Use inside `course.lock()`."""
+    names, roster = chosen_assignments(course, title), load_roster(course)
+    statuses = Statuses(roster, [], include_drafts=include_drafts)
+    everything = {n: read_grades(course, n, feedback=True) for n in names if handed_in(course, n)}
+    rows, unfilled = [[*COLUMNS, *map(as_text, names), "notes"]], []
+    for student, person in sorted(roster.items()):
+        scores, notes = dict.fromkeys(names, ""), []
+        for name, grades in everything.items():
+            if (grade := grades.students.get(student)) is None:
+                continue
+            objection = statuses.objection(student, grade.origin)
+            if remark := objection or _remark(grade):
+                notes.append(f"{name}: {remark}")
+            if grade.complete and not objection:
+                scores[name] = Style().write(grade.score)
+            else:
+                unfilled.append(f"{student}, {name}: {remark}")
         about = (student, person.last, person.first, person.email, person.number)
-        notes = _text(" ".join(filter(None, remarks.values())))
-        writer.writerow([*map(_text, about), *(scores.get(name) for name in names), notes])
+        rows.append([*map(_text, about), *scores.values(), _text(" ".join(notes))])
     log = sys.stdout if out else sys.stderr
-    if out:
-        # Excel reads accents rightly only after a byte-order mark.
-        content = text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")
-        _say_saved(out, save(out, content, ours=opens_with(out, ",".join(COLUMNS).encode())))
-    else:
-        sys.stdout.write(text.getvalue())
+    _write_rows(rows, out)
     show(f"Left empty ({len(unfilled)}):", unfilled, file=log)
-    _return_feedback(course, everything, log)
+    returns = [r for grades in everything.values() for r in write_returns(course, grades, statuses)]
+    _say_steps([], returns, log)
+
+
+def _write_rows(rows: list[list[str]], out: Path | None) -> None:
+    csv.writer(stream := io.StringIO(), lineterminator="\n").writerows(rows)
+    text = stream.getvalue()
+    if out is None:
+        sys.stdout.write(text)
+    elif is_workbook(out):
+        _save(out, new_workbook(rows))
+    else:
+        # Excel reads accents rightly only after a byte-order mark.
+        content = text.encode("utf-8" if text.isascii() else "utf-8-sig")
+        _save(out, content, ours=opens_with(out, ",".join(COLUMNS).encode()))
 
 
 def _columns(
-    course: Course, sheet: Sheet, title: str | None, heading: str | None
+    course: Course, roster: Roster, sheet: Sheet, title: str | None, heading: str | None
 ) -> dict[str, int | None]:
     names = chosen_assignments(course, title)
-    if sheet.kind == "worksheet":
-        if not {"grade", "maximum"} <= sheet.columns.keys():
-            raise CourseError(
-                f"{sheet.table.name} is a grading worksheet with no grade or maximum grade. "
-                "In Moodle, set the assignment's grade type to Point."
-            )
-        return {names[0] if title else worksheet_assignment(course, sheet): sheet.columns["grade"]}
-    return {
-        name: find_column(sheet, heading or name)
-        for name in names
-        if title or handed_in(course, name) or not near_misses(sheet, name)
-    }
+    if sheet.kind is not WORKSHEET:
+        return {
+            name: find_column(sheet, heading or name)
+            for name in names
+            if title or handed_in(course, name) or not near_misses(sheet, name)
+        }
+    if not {"grade", "maximum"} <= sheet.columns.keys():
+        raise CourseError(
+            f"{sheet.table.name} is a grading worksheet with no grade or maximum grade. "
+            "In Moodle, set the assignment's grade type to Point."
+        )
+    people = [person for _, person in sheet.people]
+    found = names if title else possible_assignments(course, roster, sheet.table.name, people)[0]
+    if len(found) != 1:
+        raise CourseError(
+            f"{sheet.table.name} is a grading worksheet, and does not show for which assignment. "
+            f"Add --assignment with one of: {', '.join(names)}."
+        )
+    return {found[0]: sheet.columns["grade"]}
+
+
+def _maxima(sheet: Sheet, columns: list[int], points: float | None) -> dict[int, float]:
+    """What each column is out of. No score is written on a scale that nobody has stated."""
+    stated = {column: stated_maximum(sheet, Style.of(sheet), column) for column in columns}
+    unknown = [repr(sheet.header[column]) for column in columns if stated[column] is None]
+    if unknown and not points:
+        which = ", with --assignment if they differ" if unknown[1:] else ""
+        raise CourseError(
+            f"{sheet.table.name} does not say what {' or '.join(unknown)} is out of. Nothing was "
+            f"written. Look up the maximum grade and add it, as in --points 100{which}."
+        )
+    if points and not unknown and (others := {*stated.values()} - {points}):
+        raise CourseError(
+            f"{sheet.table.name} gives a maximum of {others.pop():g}, not {points:g}. "
+            "Nothing was written. Leave --points out, or download the file again."
+        )
+    return {column: stated[column] or points or 0 for column in columns}
 
 
 def export_into(
@@ -91,57 +136,108 @@ def export_into(
     heading: str | None,
     *,
     include_flagged: bool = False,
+    include_drafts: bool = False,
+    points: float | None = None,
+    whole: bool = False,
 ) -> None:
+    """Fill in a copy of a gradebook, and say how to upload it. Use inside `course.lock()`."""
     sheet, roster = read_sheet(into), load_roster(course)
-    columns = _columns(course, sheet, title, heading)
+    columns = _columns(course, roster, sheet, title, heading)
     if heading and None in columns.values():
         raise CourseError(f"{into.name} has no column of points titled {heading!r}.")
-    matches = Matcher(roster).match([person for _, person in sheet.people])
-    filler, done = Filler(sheet, matches, include_flagged), []
-    for name, column in columns.items():
-        if column is not None and handed_in(course, name):
-            grades = read_grades(course, name, feedback=True)
-            done.append((grades, sheet.header[column], filler.fill(column, grades)))
-    out = out or into.with_name(f"{into.stem}-filled{into.suffix}")
-    kept = save(out, sheet.table.content(), ours=False)
+    wanted = {n: c for n, c in columns.items() if c is not None and handed_in(course, n)}
+    maxima = _maxima(sheet, [*wanted.values()], points)
+    people = [person for _, person in sheet.people]
+    statuses = Statuses(roster, people, include_drafts=include_drafts)
+    filler = Filler(sheet, roster, statuses, flagged=include_flagged)
+    fillings = [
+        filler.fill(column, maxima[column], read_grades(course, name, feedback=True))
+        for name, column in wanted.items()
+    ]
+    feedback = [column for each in fillings for column in put_feedback(course, sheet, each)]
+    _say_skipped(sheet, {name: each for name, each in columns.items() if name not in wanted})
+    for filling in fillings:
+        _say_filled(sheet, filling)
+    tables = {"": sheet.table}
+    if sheet.kind.needed and not whole:
+        # Last month's assignment has nothing new, and its grades may have been edited since.
+        sent = [each for each in fillings if each.news] or [each for each in fillings if each.rows]
+        tables = uploads(sheet, sent, feedback)
+        names = ", ".join(each.grades.source.name for each in sent) or "no assignment"
+        print(f"Only the filled grades of {names} are kept, so that an upload changes no others.")
+    paths = _save_tables(tables, out or _default_out(sheet, into))
+    steps = [
+        f"In {sheet.kind.lms.title}, {sheet.kind.step.format(file=path)}"
+        for path, table in zip(paths, tables.values(), strict=True)
+        if sheet.kind.step and _has_grades(table, fillings)
+    ]
+    returns = [r for each in fillings for r in write_returns(course, each.grades, statuses)]
+    _say_steps(
+        steps, [r for r in returns if not (feedback and r.lms is sheet.kind.lms)], sys.stdout
+    )
+
+
+def _has_grades(table: Table, fillings: list[Filling]) -> bool:
+    lines = {row.line for filling in fillings for row in filling.rows}
+    return any(row.line in lines for row in table.rows)
+
+
+def _default_out(sheet: Sheet, into: Path) -> Path:
+    """No LMS takes a workbook back."""
+    suffix = ".csv" if is_workbook(into) and sheet.kind.step else into.suffix
+    return into.with_name(f"{into.stem}-filled{suffix}")
+
+
+def _save_tables(tables: dict[str, Table], out: Path) -> list[Path]:
+    paths = [out.with_name(f"{out.stem}{ending}{out.suffix}") for ending in tables]
+    for path, table in zip(paths, tables.values(), strict=True):
+        _save(path, as_workbook(table) if is_workbook(path) else table.content())
+    return paths
+
+
+def _save(path: Path, content: bytes, *, ours: bool = False) -> None:
+    kept = save(path, content, ours=ours)
+    print(f"Wrote {path}." + (f" What it held before is in {kept}." if kept else ""))
+
+
+def _say_skipped(sheet: Sheet, columns: dict[str, int | None]) -> None:
     for name, column in columns.items():
         if column is None:
             close = " or ".join(map(repr, near_misses(sheet, name)))
             hint = [f"If it is {close}, add --assignment and --column."] if close else []
             show(f"{name}: skipped, as no column of points has that title.", hint, always=True)
-        elif not handed_in(course, name):
+        else:
             print(f"{name}: no submissions.")
-    for grades, column_title, filling in done:
-        _say_filled(grades, column_title, filling)
-    _say_saved(out, kept)
-    _return_feedback(course, [grades for grades, _, _ in done], sys.stdout)
 
 
-def _say_filled(grades: Grades, column: str, filling: Filling) -> None:
-    scale = f"out of {grades.total:g}"
-    if filling.scales - {grades.total}:
-        scale = f"scaled from {grades.total:g} to {max(filling.scales):g} points"
-    elif filling.filled and not filling.scales:
-        scale += ", as the file gives no points for it"
-    counts = (
-        f"{filling.filled} filled into {column!r}, {scale}. {filling.absent} handed nothing in."
-    )
-    show(f"{grades.source.name}: {counts}", [], always=True)
-    if filling.late_in_lms:
-        print(
-            f"{filling.late_in_lms} marked late by Canvas, whose own late policy applies to them."
-        )
-    if filling.untimed:
-        print(f"{filling.untimed} came in a zip with no time, so your late policy was not applied.")
+def _say_filled(sheet: Sheet, filling: Filling) -> None:
+    grades, scale = filling.grades, f"out of {filling.maximum:g}"
+    if filling.maximum != grades.total:
+        scale = f"scaled from {grades.total:g} to {filling.maximum:g} points"
+    counts = f"{len(filling.rows)} filled into {sheet.header[filling.column]!r}, {scale}."
+    show(f"{grades.source.name}: {counts} {filling.absent} handed nothing in.", [], always=True)
+    filled = [grades.students[student] for student in filling.rows.values()]
+    if late := sum(grade.late_in_lms for grade in filled):
+        print(f"{late} marked late by Canvas, whose own late policy applies to them.")
+    origins = [grade.origin for grade in filled if grade.untimed and grade.origin]
+    if untimed := sum(not SYSTEMS[origin.lms].marks_late for origin in origins):
+        print(f"{untimed} came in a zip with no time, so your late policy was not applied.")
+    consequence = f" ({sheet.kind.above_maximum})" if sheet.kind.above_maximum else ""
+    show(f"Above the maximum{consequence}:", filling.above_maximum)
     show(f"Changed from the file's grade ({len(filling.changed)}):", filling.changed)
     show(f"Left as they were ({len(filling.unfilled)}):", filling.unfilled)
 
 
-def _say_saved(out: Path, kept: Path | None) -> None:
-    print(f"Wrote {out}." + (f" What it held before is in {kept}." if kept else ""))
-
-
-def _return_feedback(course: Course, everything: list[Grades], log: TextIO) -> None:
-    for grades in everything:
-        for lms, (path, count) in write_returns(course, grades).items():
-            print(f"Feedback for {count} is in {short(path)}: {HOW[lms]}.", file=log)
+def _say_steps(steps: list[str], returns: list[Return], log: TextIO) -> None:
+    for each in returns:
+        show(
+            "No feedback can be returned by zip to these; it is in feedback/:",
+            each.left_out,
+            file=log,
+        )
+    steps = steps + [
+        f"For the feedback to {each.count}, {each.lms.feedback_step.format(zip=short(each.path))}"
+        for each in returns
+        if each.count
+    ]
+    show("Next:", [f"{number}. {step}" for number, step in enumerate(steps, start=1)], file=log)

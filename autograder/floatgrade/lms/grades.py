@@ -13,7 +13,7 @@ from floatgrade.course.origins import Origin, load_origin
 from floatgrade.course.records import Record, load_record
 from floatgrade.grading.feedback import write_feedback
 from floatgrade.grading.grader import Grader, open_grader
-from floatgrade.lms.owners import find_assignment
+from floatgrade.lms.titles import find_assignment
 from floatgrade.model import Source, Verdict
 from floatgrade.progress import with_bar
 

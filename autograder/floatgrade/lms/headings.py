@@ -7,15 +7,16 @@ def words(text: str) -> frozenset[str]:
     return frozenset(map(squash, text.split(",")))
 
 
+LONGEST_HEADING = 500  # characters
 _HEADINGS = {
     "given": "id, ids, identifier, identifiant, identificador",
     "login": """SIS login ID, login, login ID, login name, username, usernames, user, user ID,
         account, NetID, uid, Anmeldename, Benutzername, nom d'utilisateur, nombre de usuario,
         usuario, nome de utilizador, identificação de usuário, nome utente, gebruikersnaam""",
     "number": """SIS user ID, SIS ID, ID number, student ID, student IDs, student number,
-        student no, number, SID, ID-Nummer, Matrikelnummer, Matrikelnr, numéro d'identification,
-        numéro étudiant, número de ID, número de identificação, número de identificación,
-        codice identificativo, matricola, matrícula, studentnummer""",
+        student no, number, SID, OrgDefinedId, ID-Nummer, Matrikelnummer, Matrikelnr,
+        numéro d'identification, numéro étudiant, número de ID, número de identificação,
+        número de identificación, codice identificativo, matricola, matrícula, studentnummer""",
     "canvas": "Canvas ID, Canvas user ID, lms_user_id",
     "email": """email, emails, email address, email addresses, mail, student email, E-Mail-Adresse,
         adresse de courriel, courriel, adresse email, dirección de correo, dirección email, correo,
@@ -30,21 +31,21 @@ _HEADINGS = {
     "maximum": """maximum grade, max grade, Bestwertung, maximale Bewertung, note maximale,
         calificación máxima, nota máxima, voto massimo, maximum cijfer""",
     "status": "status, statut, estado, stato",
-    "other": "section, group, role, institution, department, roster, class list",
+    "group": "group, groups, group name, team, Gruppe, groupe, grupo, gruppo, groep",
+    "other": "section, role, institution, department, roster, class list",
 }
 _ROLES = {heading: role for role, text in _HEADINGS.items() for heading in words(text)}
 
 PARTICIPANT = words("""participant, participante, partecipante, Teilnehmer, Teilnehmer/in,
     deelnemer, deltagare, deltaker, deltager, uczestnik, osallistuja, участник""")
 LATE = words("late, spät, verspätet, retard, tarde, retraso, atraso, atrasado, ritardo, laat")
+# How the status of work that has not been handed in begins.
+DRAFT = words("""draft, reopened, Entwurf, brouillon, borrador, reabierto, rascunho, bozza,
+    kladwerk, utkast, kladde, luonnos, piszkozat, черновик, مسودة, 草稿, 下書き""")
 NO = words("no, nein, non, não, nee, nej, nei, nie, ei, нет")
 ASSIGNMENT = words("assignment, Aufgabe, devoir, tarea, tarefa, trabalho, compito, opdracht")
 OTHER_ACTIVITY = words("""quiz, test, forum, lesson, workshop, glossary, database, H5P, Lektion,
     leçon, atelier, cuestionario, examen, foro, lección, taller, questionário, teste, lezione""")
-REAL = words("real, Punkte, brut, reale, echt, reëel")
-NOT_POINTS = words("""percentage, letter, feedback, Prozent, Prozentwert, Note, Notenstufe,
-    pourcentage, lettre, porcentaje, letra, retroalimentación, comentario, porcentagem,
-    percentagem, percentuale, lettera, commento""")
 
 
 def role_of(heading: str) -> str:

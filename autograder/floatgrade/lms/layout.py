@@ -4,16 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
 
-from floatgrade.course.people import KEYS, Person, squash
+from floatgrade.course.people import KEYS, Person
 from floatgrade.errors import CourseError
-from floatgrade.lms.headings import PARTICIPANT, role_of
+from floatgrade.lms.headings import LONGEST_HEADING, role_of
+from floatgrade.lms.systems import GRADEBOOKS, MOODLE_GRADEBOOK, OWN_TABLE, WORKSHEET, Gradebook
 from floatgrade.lms.table import HEADER_WITHIN, Row, Table
+from floatgrade.lms.worksheets import is_participant, name_worksheet_columns
 
 EMAIL = re.compile(r"(?:mailto:)?([^\s@<>,;]+@[^\s@<>,;]+\.[^\s@<>,;]+)")
 NAMED_EMAIL = re.compile(rf"(.*?) ?<{EMAIL.pattern}>")
-NUMBERED = re.compile(r"([^\d@]+?) ?([0-9]{1,18})")
 ID = re.compile(r"[^\s,;:#][^\s,;]*")
 
 
@@ -21,15 +21,20 @@ ID = re.compile(r"[^\s,;:#][^\s,;]*")
 class Sheet:
     table: Table
     header: Row
-    kind: Literal["canvas", "worksheet", "other"] = "other"
+    kind: Gradebook = OWN_TABLE
     columns: dict[str, int] = field(default_factory=dict)  # by role
     points: Row | None = None  # Canvas's "Points Possible"
     people: list[tuple[Row, Person]] = field(default_factory=list)
     skipped: list[Row] = field(default_factory=list)
 
 
-def _is_participant(cell: str) -> bool:
-    return bool((found := NUMBERED.fullmatch(cell)) and squash(found[1]) in PARTICIPANT)
+def _kind(sheet: Sheet) -> Gradebook:
+    cells = sheet.header.filled + (sheet.points.filled if sheet.points else [])
+    for kind in GRADEBOOKS:
+        signed = kind.signs and any(kind.signs.fullmatch(cell[:LONGEST_HEADING]) for cell in cells)
+        if signed and kind.roles.keys() <= sheet.columns.keys():
+            return kind
+    return OWN_TABLE
 
 
 def first_body_row(rows: list[Row]) -> int:
@@ -38,7 +43,7 @@ def first_body_row(rows: list[Row]) -> int:
     marked = (
         index
         for index, row in enumerate(opening)
-        if any(EMAIL.fullmatch(cell) or _is_participant(cell) for cell in row.filled)
+        if any(EMAIL.fullmatch(cell) or is_participant(cell) for cell in row.filled)
     )
     first = next(marked, len(opening))
     counts = [sum(map(bool, map(role_of, row.filled))) for row in opening]
@@ -63,7 +68,7 @@ def name_columns(sheet: Sheet, body: list[Row]) -> None:
     header, columns = sheet.header, sheet.columns
     for index, heading in enumerate(header.values):
         # Alone in its row, such a word is a title.
-        if (role := role_of(heading)) and (role != "other" or header.filled[1:]):
+        if (role := role_of(heading)) and (role not in ("other", "group") or header.filled[1:]):
             columns.setdefault(role, index)
     width = min(max(len(row.raw) for row in body), 50)
     cells = [[row[index] for row in body if row[index]] for index in range(width)]
@@ -73,28 +78,18 @@ def name_columns(sheet: Sheet, body: list[Row]) -> None:
             i for i, all_ in enumerate(cells) if 2 * sum(map(bool, map(test, all_))) > len(all_)
         ]
 
-    headings = set(map(squash, header.filled))
-    if "given" in columns and (sheet.points or headings & {"sisloginid", "sisuserid"}):
-        sheet.kind, columns["canvas"] = "canvas", columns.pop("given")
+    sheet.kind = _kind(sheet)
+    for role, real_role in sheet.kind.roles.items():
+        columns[real_role] = columns.pop(role)
+    if sheet.kind.roles:
         return
     emails = mostly(lambda cell: EMAIL.fullmatch(cell) or NAMED_EMAIL.fullmatch(cell))
     if emails and (emails[0] not in columns.values() or emails[0] == columns.get("name")):
         columns.setdefault("email", emails[0])
-    # Moodle keeps the order of its columns in every language.
-    maxima = [i for i in mostly(re.compile(r"\d+[.,]\d+").fullmatch) if len(set(cells[i])) == 1]
-    numbered = [0] if width > 7 and maxima and 0 in mostly(NUMBERED.fullmatch) else []
-    if participants := mostly(_is_participant) or (numbered if 0 not in columns.values() else []):
-        sheet.kind = "worksheet"
-        for role in [role for role, index in columns.items() if index == participants[0]]:
-            del columns[role]
-        columns["participant"] = participants[0]
-        if columns.get("email") == 2 and 1 not in columns.values():
-            columns["name"] = 1
-        if maxima:
-            columns.setdefault("maximum", maxima[-1])
-        if "maximum" in columns:
-            columns.setdefault("grade", columns["maximum"] - 1)
+    if name_worksheet_columns(columns, cells, mostly):
+        sheet.kind = WORKSHEET
     elif header.filled and columns.get("email") == 5 and re.search(r"\)$", header[6]):
+        sheet.kind = MOODLE_GRADEBOOK  # which has its columns in one order in every language
         for index, role in enumerate(("first", "last", "number")):
             if index not in columns.values():
                 columns.setdefault(role, index)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from floatgrade.course.people import Person, fold
+from floatgrade.course.people import Person, fold, squash
 from floatgrade.lms.headings import PARTICIPANT
 
 _Index = dict[str, set[str]]
@@ -29,6 +29,11 @@ def differ(one: Person, other: Person) -> bool:
     if one.name and other.name:
         votes.append(bool(one.spellings() & other.spellings()))
     return votes.count(True) <= votes.count(False)
+
+
+def _names(person: Person, number: int) -> set[str]:
+    row = person.worksheets.get(number)
+    return person.spellings() | set(row.names if row else ())
 
 
 def _local_part(key: str) -> str:
@@ -83,9 +88,23 @@ class Matcher:
             if not (person.name and self.roster[student].name) or student in self._named(person)
         }
 
-    def _by_participant(self, person: Person) -> set[str]:
-        found = {each for n in person.participants for each in self._find(str(n), "participant")}
-        return self._same(person, found)
+    def is_called(self, label: str) -> bool:
+        """Whether this is the name or login of a student who is on a roster."""
+        found = self._find(squash(label), "name") | self._find(fold(label), "login", "folder")
+        return any(not self.roster[student].from_zip for student in found)
+
+    def _by_participant(self, person: Person) -> tuple[set[str], set[str]]:
+        """Those with this number and this name, and those with the number alone.
+
+        A number proves nothing by itself: a group's folder has the group's id in its place.
+        """
+        agreeing, others = set[str](), set[str]()
+        for number in person.participants:
+            for student in self._same(person, self._find(str(number), "participant")):
+                names = [_names(each, number) for each in (person, self.roster[student])]
+                agrees = names[0] & names[1] or person.spellings() & PARTICIPANT
+                (agreeing if agrees else others).add(student)
+        return agreeing, others
 
     def _strength(self, person: Person, student: str) -> int:
         known = self.roster[student]
@@ -95,13 +114,10 @@ class Matcher:
         return len(shared) + numbered + 5 * same_canvas
 
     def _by_id(self, person: Person) -> Match:
-        numbered, named = self._by_participant(person), self._named(person)
-        found = self.by_key(person)
-        if numbered and named and not (numbered & named or found):
-            return Match(
-                doubt=f"has the number of {_some(numbered)} but the name of {_some(named)}"
-            )
-        found |= numbered & named or (set() if found else numbered)
+        (numbered, misnamed), found = self._by_participant(person), self.by_key(person)
+        if misnamed and not (numbered or found) and person.from_zip:
+            return Match(doubt=f"has the number of {_some(misnamed)} but another name")
+        found |= numbered & self._named(person) or (set() if found else numbered)
         likely = self._by_likely_key(person)
         found = found | {each for each in likely if self._all_one([each, *found])} or likely
         if self._all_one([*found]):

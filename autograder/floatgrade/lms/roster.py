@@ -12,6 +12,8 @@ from floatgrade.lms.layout import Sheet
 from floatgrade.lms.matching import Matcher, differ
 from floatgrade.lms.people import folder_name, new_id
 from floatgrade.lms.sheet import read_sheet
+from floatgrade.lms.titles import find_assignment
+from floatgrade.lms.worksheets import possible_assignments
 
 __all__ = ["Roster", "import_roster", "load_roster"]
 
@@ -49,8 +51,11 @@ def _distinct_people(sheet: Sheet) -> list[Person]:
     return people
 
 
-def import_roster(course: Course, path: Path) -> RosterChange:
-    """Add and update students. Nobody is removed, and nobody's id changes."""
+def import_roster(course: Course, path: Path, title: str | None = None) -> RosterChange:
+    """Add and update students. Nobody is removed, and nobody's id changes.
+
+    `title` names the assignment of a grading worksheet.
+    """
     sheet, change = read_sheet(path), RosterChange()
     people = _distinct_people(sheet)
     change.notes += [
@@ -58,10 +63,18 @@ def import_roster(course: Course, path: Path) -> RosterChange:
     ]
     with course.lock():
         roster = load_roster(course)
+        if rows := [row for person in people for row in person.worksheets.values()]:
+            names, shown = possible_assignments(course, roster, path.name, people)
+            assignment = names[0] if shown and len(names) == 1 else ""
+            assignment = find_assignment(course, title) if title else assignment
+            for row in rows:
+                row.assignment = assignment
         before, taken, newcomers = copy.deepcopy(roster), set(map(fold, roster)), []
         for person, match in zip(people, Matcher(before).match(people), strict=True):
             for student in match.students:
                 roster[student].learn(person)
+                if "group" in sheet.columns and not person.worksheets:
+                    roster[student].group = person.group  # an empty cell takes them out of it
             if not match.students:
                 newcomers.append(person)
             elif any(roster[student] != before[student] for student in match.students):

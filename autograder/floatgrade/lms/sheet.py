@@ -1,4 +1,4 @@
-"""Reads the students of a Canvas or Moodle export, or of a plain list."""
+"""Reads the students of an LMS's export, or of a plain list."""
 
 import re
 from pathlib import Path
@@ -6,22 +6,23 @@ from typing import Any
 
 from floatgrade.course.people import KEYS, Person, squash
 from floatgrade.errors import CourseError
-from floatgrade.lms.headings import LATE, role_of
+from floatgrade.lms.headings import role_of
 from floatgrade.lms.layout import (
     EMAIL,
     ID,
     NAMED_EMAIL,
-    NUMBERED,
     Sheet,
     first_body_row,
     name_columns,
 )
 from floatgrade.lms.people import split_name
-from floatgrade.lms.table import HEADER_WITHIN, Row, Table
+from floatgrade.lms.table import HEADER_WITHIN, Row
+from floatgrade.lms.workbooks import read_table
+from floatgrade.lms.worksheets import read_participation
 
 
 def read_sheet(path: Path) -> Sheet:
-    table = Table.read(path)
+    table = read_table(path)
     rows = [row for row in table.rows if row.filled]
     start = first_body_row(rows)
     sheet = Sheet(table, rows[start - 1] if start else Row(0, [], ""))
@@ -41,7 +42,7 @@ def read_sheet(path: Path) -> Sheet:
             )
         person = _person(sheet, row)
         if not (person.keys() or person.participants):
-            sheet.skipped += [row] if person.name or sheet.kind != "canvas" else []
+            sheet.skipped += [row] if person.name or not sheet.kind.roles else []
         elif not person.is_test_student():
             sheet.people.append((row, person))
     if not sheet.people:
@@ -68,7 +69,9 @@ def _key(cell: str) -> str:
 def _person(sheet: Sheet, row: Row) -> Person:
     cell = {role: row[index] for role, index in sheet.columns.items()}
     first, last, name = cell.get("first", ""), cell.get("last", ""), cell.get("name", "")
-    keys: dict[str, Any] = {kind: _key(cell.get(kind, "")) for kind in KEYS}
+    keys: dict[str, Any] = {
+        kind: _key(cell.get(kind, "").removeprefix(sheet.kind.id_prefix)) for kind in KEYS
+    }
     if named := NAMED_EMAIL.fullmatch(keys["email"]):
         name, keys["email"] = named[1], named[2]
     elif name == keys["email"]:
@@ -84,14 +87,11 @@ def _person(sheet: Sheet, row: Row) -> Person:
         alone = len(row.filled) == 1 and ID.fullmatch(keys["email"])
         keys["given"], keys["email"] = keys["email"] if alone else keys["given"], ""
     if not keys["canvas"].isdecimal():
-        keys = dict.fromkeys(KEYS, "") if sheet.kind == "canvas" else keys | {"canvas": ""}
+        keys = dict.fromkeys(KEYS, "") if sheet.kind.roles else keys | {"canvas": ""}
     if cell.keys() & {"first", "last"} and not {"first", "last"} <= cell.keys():
         first, last = (first, name) if "first" in cell else (name, last)
     elif not (first or last):
         first, last = split_name(name)
-    person = Person(first, last, **keys)
-    if numbered := NUMBERED.fullmatch(cell.get("participant", "")):
-        person.participants = {int(numbered[2]): 0}
-        if LATE & set(map(squash, cell.get("status", "").split())):
-            person.late = [*person.participants]
+    person = Person(first, last, **keys, group=cell.get("group", ""))
+    read_participation(person, cell)
     return person

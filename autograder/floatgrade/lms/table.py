@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
@@ -26,6 +26,11 @@ def _value(raw: str) -> str:
     # ="007" is how a spreadsheet is made to keep text as it is.
     text = re.sub(r'^="(.*)"$', r"\1", re.sub("[\ufeff\u200b\u200e\u200f]", "", raw).strip())
     return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def quote(text: str, separator: str, *, always: bool = False) -> str:
+    needed = any(each in text for each in (separator, '"', "\r", "\n"))
+    return '"' + text.replace('"', '""') + '"' if always or needed else text
 
 
 class Row:
@@ -63,14 +68,19 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
         line += text.count("\n", start, position) or 1
 
 
+def known_headings(rows: list[Row]) -> int:
+    """The most that any of the opening rows has."""
+    opening = itertools.islice((row for row in rows if row.filled), HEADER_WITHIN)
+    return max((sum(map(bool, map(role_of, row.filled))) for row in opening), default=0)
+
+
 def _fit(text: str, separator: str) -> tuple[int, int, int]:
     """How well a separator splits the opening rows: into known headings, or else evenly."""
     filled = (row for row in _rows(text, separator) if row.filled)
     rows = list(itertools.islice(filled, HEADER_WITHIN))
-    headings = max((sum(map(bool, map(role_of, row.filled))) for row in rows), default=0)
     widths = Counter(len(row.raw) for row in rows if len(row.raw) > 1)
     width, even = widths.most_common(1)[0] if widths else (1, 0)
-    return headings, even if separator in ",;\t" else -1, width
+    return known_headings(rows), even if separator in ",;\t" else -1, width
 
 
 @dataclass
@@ -80,13 +90,15 @@ class Table:
     separator: str
     encoding: str
     byte_order_mark: bytes
+    workbook: tuple[Path, str] | None = None  # the .xlsx file and the sheet that it is from
+    changes: dict[tuple[int, int], str] = field(default_factory=dict)  # by line and column
 
     @classmethod
     def read(cls, path: Path) -> "Table":
         with path.open("rb") as file:
             content = file.read(LARGEST_MB * MEGABYTE + 1)
         if content.startswith(_SPREADSHEETS):
-            raise CourseError(f"{path.name} is a spreadsheet or an archive. Save it as CSV.")
+            raise CourseError(f"{path.name} is not text or an .xlsx workbook. Save it as CSV.")
         if len(content) > LARGEST_MB * MEGABYTE:
             raise CourseError(f"{path.name} is larger than the limit of {LARGEST_MB} MB.")
         decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
@@ -103,8 +115,17 @@ class Table:
     def put(self, row: Row, column: int, text: str) -> None:
         """Set a cell, in quotes if it had them or needs them."""
         row.raw += [""] * (column + 1 - len(row.raw))
-        quoted = row.raw[column].lstrip().startswith('"') or self.separator in text
-        row.raw[column] = f'"{text}"' if quoted else text
+        had_quotes = row.raw[column].lstrip().startswith('"')
+        row.raw[column] = quote(text, self.separator, always=had_quotes)
+        self.changes[row.line, column] = text
+
+    def part(self, rows: list[Row], columns: list[int]) -> "Table":
+        """A table of only these rows and columns, each cell spelled as it is here."""
+        parts = [
+            Row(row.line, [row.raw[i] if i < len(row.raw) else "" for i in columns], row.ending)
+            for row in rows
+        ]
+        return Table(self.name, parts, self.separator, self.encoding, self.byte_order_mark)
 
     def content(self) -> bytes:
         text = "".join(self.separator.join(row.raw) + row.ending for row in self.rows)
