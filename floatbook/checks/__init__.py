@@ -10,6 +10,7 @@ from floatbook.checks.exercise import (
     Mistake,
     Property,
     Section,
+    Sign,
     find_exercise,
 )
 from floatbook.checks.finding import CheckFailed, Finding
@@ -31,6 +32,7 @@ __all__ = [
     "Property",
     "Report",
     "Section",
+    "Sign",
     "Verdict",
     "as_numbers",
     "assess",

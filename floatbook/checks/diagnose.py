@@ -9,7 +9,7 @@ import numpy as np
 
 from floatbook.checks.attempt import Attempt, attempt, fresh
 from floatbook.checks.compare import ANYTHING, Expect, Fault, as_numbers, compare, plain
-from floatbook.checks.exercise import Args, Function, Mistake, as_args
+from floatbook.checks.exercise import Args, Dtypes, Exercise, Function, Mistake, Sign, as_args
 from floatbook.checks.judge import Judge
 
 DEFAULT_PROBES = 16
@@ -28,7 +28,7 @@ def _roughly(value: Any, args: Args) -> Any:
     return Expect(numbers, share * np.abs(numbers.astype(np.float64)))
 
 
-def _imitate(imitation: Function, args: Args, expected: Any = None) -> Attempt:
+def imitate(imitation: Function, args: Args, expected: Any = None) -> Attempt:
     copy = Attempt(args, tuple(map(fresh, args)), expected)
     try:
         copy.got = imitation(*copy.after)
@@ -76,12 +76,20 @@ class Evidence:
     def acts_like(self, imitation: Function, *probes: Any) -> bool:
         """Whether the function gives the imitation's result, or its error, on every probe."""
         return all(
-            _agree(self.call(*args), _imitate(imitation, args)) for args in map(as_args, probes)
+            _agree(self.call(*args), imitate(imitation, args)) for args in map(as_args, probes)
         )
+
+    def shows(self, sign: Sign) -> bool:
+        """Whether the function does what the sign says."""
+        if sign.result is None:
+            return self.passes(*sign.args)
+        if isinstance(sign.result, Exception):
+            return self.call(*sign.args).error is not None
+        return self.acts_like(lambda *_: sign.result, sign.args)
 
     def explained_by(self, imitation: Function) -> bool:
         """Whether the imitation fails on the failing input too, and in the same way."""
-        copy = _imitate(imitation, self.failed.args, self.failed.expected)
+        copy = imitate(imitation, self.failed.args, self.failed.expected)
         if not _agree(self.failed, copy):
             return False
         if isinstance(copy.got, tuple) and isinstance(copy.expected, tuple):
@@ -92,23 +100,27 @@ class Evidence:
         return self.judge.fault(copy) is not None
 
 
-def _examples(judge: Judge) -> list[Args]:
+def default_probes(exercise: Exercise, dtypes: Dtypes) -> list[Args]:
     """The first examples of each core property, so that every side of the function is seen."""
-    core = (prop for prop in judge.exercise.properties if not prop.stretch)
-    rounds = itertools.zip_longest(*(prop.fixed_cases(judge.dtypes) for prop in core))
+    core = (prop for prop in exercise.properties if not prop.stretch)
+    rounds = itertools.zip_longest(*(prop.fixed_cases(dtypes) for prop in core))
     return [args for examples in rounds for args in examples if args][:DEFAULT_PROBES]
 
 
 def diagnose(evidence: Evidence) -> tuple[Mistake, str] | None:
     """The first of the exercise's mistakes that the evidence confirms, with its message."""
-    examples = None
-    for mistake in evidence.judge.exercise.mistakes:
+    exercise, examples = evidence.judge.exercise, None
+    for mistake in exercise.mistakes:
         if mistake.like:
             if not evidence.explained_by(mistake.like):
                 continue
             if (probes := mistake.probes) is None:
-                probes = examples = examples or _examples(evidence.judge)
+                probes = examples = examples or default_probes(exercise, evidence.judge.dtypes)
             if not evidence.acts_like(mistake.like, *probes):
+                continue
+        if mistake.signs:
+            signs = mistake.signs(*evidence.failed.args)
+            if signs is None or not all(map(evidence.shows, signs)):
                 continue
         if confirmed := (mistake.when(evidence) if mistake.when else True):
             return mistake, confirmed if isinstance(confirmed, str) else mistake.message

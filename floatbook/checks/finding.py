@@ -82,7 +82,7 @@ class CheckFailed(AssertionError):  # noqa: N818
         return [f"{self.finding.function} fails: {self.finding.claim}", str(self.finding)]
 
 
-def _show_input(exercise: Exercise, args: tuple[Any, ...]) -> str:
+def show_input(exercise: Exercise, args: tuple[Any, ...]) -> str:
     if exercise.show_arguments:
         return exercise.show_arguments(*args)
     names = inspect.signature(exercise.reference).parameters
@@ -133,7 +133,7 @@ def explain(judge: Judge, failure: Failure) -> Finding:
         prop.claim,
         mistake,
         cut(message),
-        _show_input(exercise, call.args),
+        show_input(exercise, call.args),
         got,
         expected,
         {**dataclasses.asdict(section), "anchor": section.anchor} if section else None,

@@ -28,11 +28,12 @@ def assignment_dtypes() -> Dtypes:
 @functools.lru_cache(maxsize=256)
 def cases(exercise: Exercise, prop: Property, seed: int | None, dtypes: Dtypes) -> list[Case]:
     """Arguments with their expected results. A seed draws new cases in place of the public ones."""
-    drawn = prop.fixed_cases(dtypes) if seed is None or prop.generate is None else []
-    if prop.generate:
+    draw = prop.generate if seed is None else prop.unseen or prop.generate
+    drawn = prop.fixed_cases(dtypes) if seed is None or draw is None else []
+    if draw:
         label = f"{exercise.name} {prop.name}".encode()
         rng = np.random.default_rng([zlib.crc32(label), *([] if seed is None else [1, abs(seed)])])
-        drawn += map(as_args, prop.generate(rng, dtypes))
+        drawn += map(as_args, draw(rng, dtypes))
     reference = prop.reference or exercise.reference
     return [(args, reference(*map(fresh, args))) for args in drawn]
 

@@ -14,6 +14,7 @@ from floatbook.checks.judge import NUMPY_DTYPES, Judge, assignment_dtypes
 from floatbook.checks.report import Report, Verdict
 from floatbook.checks.show import cut
 
+_PLAIN_SIGNS = str.maketrans("✓✗○−×–“”’", '+xo-x-""\'')
 _captured: ContextVar[list[Report] | None] = ContextVar("captured", default=None)
 
 
@@ -71,6 +72,14 @@ def assess(fn: Function, exercise: Exercise | str | None = None) -> Report:
     return Report(found.name, "failed" if failed else "passed", summary, tuple(verdicts), notes)
 
 
+def _printable(text: str) -> str:
+    """A pipe on Windows takes cp1252, which lacks the marks and the minus sign."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    if encoding.lower().startswith("utf"):
+        return text
+    return text.translate(_PLAIN_SIGNS).encode(encoding, "replace").decode(encoding)
+
+
 def check(fn: Function, exercise: Exercise | str | None = None) -> None:
     """Check `fn` and display the report at once, wherever in a cell the call stands.
 
@@ -86,7 +95,7 @@ def check(fn: Function, exercise: Exercise | str | None = None) -> None:
     elif ipython and ipython.get_ipython():
         sys.modules["IPython.display"].display(report)
     else:
-        print(report)
+        print(_printable(str(report)))
 
 
 @contextlib.contextmanager

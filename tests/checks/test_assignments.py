@@ -18,38 +18,20 @@ from floatgrade.course.creation import bundled_assignments
 from tests.grading.leaks import leaks_under, secrets
 
 ASSIGNMENTS = Path(floatgrade.__file__).parent / "assignments"
-# Core and stretch points.
-SCORES = {
-    "softmax": {
-        "model": (12, 4),
-        "right": (12, 4),
-        "textbook": (12, 2),
-        "unshifted": (6, 0),
-        "subtly_wrong": (9, 0),
-        "blank": (0, 0),
-    },
-    "cross_entropy": {
-        "model": (20, 6),
-        "right": (20, 6),
-        "textbook": (20, 0),
-        "unshifted": (11, 0),
-        "subtly_wrong": (16, 2),
-        "blank": (0, 0),
-    },
+KINDS = "test_", "stretch_", "further_"
+# The points of each kind, for the students "right", "textbook", "unshifted" and "subtly_wrong".
+SAMPLES = {
+    "softmax": [(12, 4, 13), (12, 2, 0), (6, 0, 0), (9, 0, 5)],
+    "cross_entropy": [(20, 6, 20), (20, 0, 0), (11, 0, 0), (16, 2, 8)],
+    "float_bits": [(18, 6, 19), (18, 0, 0), (3, 0, 0), (12, 0, 5)],
+    "mixed_precision": [(18, 6, 19), (18, 0, 0), (9, 0, 0), (12, 0, 4)],
+    "quantization": [(18, 6, 19), (18, 0, 0), (2, 0, 0), (14, 0, 9)],
 }
-for name, unshifted, subtly_wrong in [
-    ("float_bits", 3, 12),
-    ("mixed_precision", 9, 12),
-    ("quantization", 2, 14),
-]:
-    SCORES[name] = {
-        "model": (18, 6),
-        "right": (18, 6),
-        "textbook": (18, 0),
-        "unshifted": (unshifted, 0),
-        "subtly_wrong": (subtly_wrong, 0),
-        "blank": (0, 0),
-    }
+SCORES = {
+    name: dict(zip(("right", "textbook", "unshifted", "subtly_wrong"), scores, strict=True))
+    | {"model": scores[0], "blank": (0, 0, 0)}
+    for name, scores in SAMPLES.items()
+}
 # One process for all the steps, since importing nbgrader is slow.
 STOCK_NBGRADER = """
 import sys
@@ -97,8 +79,7 @@ def submission(name, student):
 
 def totals(points):
     return tuple(
-        sum(score for cell, score in points.items() if cell.startswith(kind))
-        for kind in ("test_", "stretch_")
+        sum(score for cell, score in points.items() if cell.startswith(kind)) for kind in KINDS
     )
 
 
@@ -113,7 +94,7 @@ def test_sample_scores_with_each_test_cell_run_alone(name, student):
     functions = {f: answers[f] for f in names}
     points = {}
     for cell in cells:
-        if grade_id(cell).startswith(("test_", "stretch_")):
+        if grade_id(cell).startswith(KINDS):
             try:
                 exec(cell.source, dict(functions))
             except checks.CheckFailed:
@@ -151,12 +132,13 @@ def test_stock_nbgrader_gives_the_same_scores_and_strips_the_secrets(name, stock
 def test_the_stated_points_are_those_of_the_cells(name):
     cells = source(name).cells
     points = {grade_id(c): c.metadata.nbgrader.get("points", 0) for c in cells if grade_id(c)}
-    core, stretch = totals(points)
-    written = sum(points.values()) - core - stretch
-    stated = re.findall(r"\| ([\d.]+) \|", cells[0].source)
-    *core_parts, stated_stretch, stated_written = map(float, stated)
-    assert (sum(core_parts), stated_stretch, stated_written) == (core, stretch, written)
-    assert written <= (core + stretch + written) / 5
+    core, stretch, further = totals(points)
+    written = sum(score for cell, score in points.items() if cell.startswith("explain_"))
+    write_it, break_it, *others = map(float, re.findall(r"\| ([\d.]+) \|", cells[0].source))
+    assert [write_it, *others] == [core + stretch, further, written]
+    automatic = write_it + break_it + further
+    assert write_it <= 0.4 * automatic
+    assert 0.3 * automatic <= break_it <= 0.35 * automatic
 
 
 def test_the_training_cell_recovers_from_its_skips_and_arrives(capsys):
@@ -173,9 +155,10 @@ def test_the_training_cell_recovers_from_its_skips_and_arrives(capsys):
 def test_every_property_has_one_cell_with_a_hidden_test_where_cases_are_drawn(name):
     notebook = source(name)
     text = "\n".join(cell.source for cell in notebook.cells)
+    part_3 = text.split("## Part 3")[1]
     for function in notebook.metadata.floatgrade.functions:
         for prop in checks.find_exercise(function).properties:
             call = f'require({function}, "{prop.name}"'
             [cell] = [cell for cell in notebook.cells if call in cell.source]
-            assert grade_id(cell).startswith("stretch_" if prop.stretch else "test_")
-            assert text.count(call) == (2 if prop.generate else 1)
+            assert grade_id(cell).startswith(KINDS[2 if call in part_3 else prop.stretch])
+            assert text.count(call) == (2 if prop.generate or prop.unseen else 1)

@@ -91,7 +91,7 @@ def test_a_reference_that_changes_its_input_spoils_no_case():
 def test_a_check_that_cannot_fail_and_a_guess_are_refused():
     with pytest.raises(ValueError, match="needs `examples` or `generate`"):
         Property("empty", "Nothing is tested.")
-    with pytest.raises(ValueError, match="needs `like` or `when`"):
+    with pytest.raises(ValueError, match="needs `like`, `signs` or `when`"):
         Mistake("guess", "Perhaps.")
 
 

@@ -5,9 +5,13 @@ import math
 import numpy as np
 import pytest
 
-from floatbook.checks import assess, find_exercise
+from floatbook.checks import CheckFailed, assess, find_exercise, require
+from floatbook.checks.compare import plain
+from floatbook.checks.exercise import recording_path
+from floatbook.checks.recording import replay
+from floatgrade.references.recorder import reference_names
 from tests.checks.marking import SEEDS, findings
-from tests.checks.zoo.assignments import logits, mixed_precision, patterns, quantizers
+from tests.checks.zoo.assignments import logits
 from tests.checks.zoo.catalogue import RIGHT, WRONG
 
 CONSTANTS = {
@@ -17,6 +21,14 @@ CONSTANTS = {
     "update_loss_scale": [(1024.0, 0), (512.0, 0)],
     "quantize_int8": [(np.zeros((1, 4), np.int8), np.ones(1, np.float32))],
     "quantize_mx_block": [([0, 0, 0], 0), ([0, 0], 127), ([0], 255)],
+    "tempered_softmax": [np.array([0.5, 0.5]), math.nan],
+    "softmax_backward": [np.zeros(2)],
+    "smoothed_loss": [0.0, math.nan, math.inf],
+    "smoothed_loss_gradient": [np.zeros((1, 2))],
+    "next_up": [1, 0x7C00, 0x7FFF],
+    "gaps_between": [0, 3, math.nan],
+    "accumulate_gradients": [(None, True), (np.zeros(2, np.float32), False)],
+    "quantized_linear": [np.zeros((1, 1), np.float32)],
 }
 
 
@@ -78,16 +90,23 @@ def test_a_constant_or_an_echo_earns_nothing(name):
         assert len(failed) == len(find_exercise(name).properties)
 
 
-@pytest.mark.parametrize("name", patterns.RIGHT | mixed_precision.RIGHT | quantizers.RIGHT)
-def test_an_answer_that_recites_the_public_cases_fails_every_drawn_property(name):
-    right, recited = next(iter(RIGHT[name].values())), {}
+@pytest.mark.parametrize("name", reference_names())
+def test_an_answer_that_looks_up_the_recording_earns_nothing(name):
+    for prop in replay(recording_path(name)).properties:
+        with np.errstate(all="ignore"), pytest.raises(CheckFailed):
+            require(
+                lambda *args, table=prop.reference: plain(table(*args)), prop.name, 1, exercise=name
+            )
 
-    def key(args):
-        return repr([np.asarray(arg).tolist() for arg in args])
 
-    def learning(*args):
-        return recited.setdefault(key(args), right(*args))
+@pytest.mark.parametrize(
+    ("name", "part_1"),
+    [("tempered_softmax", "softmax"), ("smoothed_loss", "cross_entropy")],
+)
+def test_the_books_answer_earns_nothing_in_part_3(name, part_1):
+    book = next(iter(RIGHT[part_1].values()))
 
-    assert findings(learning, name) == {}
-    drawn = [p.name for p in find_exercise(name).properties if p.generate and not p.stretch]
-    assert list(findings(lambda *args: recited[key(args)], name, SEEDS[:1])) == drawn
+    def pasted(*args):
+        return book(*args[: book.__code__.co_argcount])
+
+    assert len(findings(pasted, name)) == len(find_exercise(name).properties)

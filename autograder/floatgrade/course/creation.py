@@ -4,7 +4,6 @@ import contextlib
 import json
 import logging
 import re
-import secrets
 from pathlib import Path
 
 import jupytext
@@ -12,7 +11,9 @@ import nbformat
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 
+from floatbook.publishing.first_cell import CELL_ID, add_first_cell
 from floatgrade.course.folder import CONFIG_FILE, GUARD_FILE, Course, load_config
+from floatgrade.course.secret import hidden_seed
 from floatgrade.errors import CourseError
 from floatgrade.progress import with_bar
 
@@ -54,6 +55,8 @@ def source_notebook(name: str, seed: int) -> nbformat.NotebookNode:
     notebook.metadata.pop("jupytext", None)
     for number, cell in enumerate(notebook.cells):
         cell.id = cell.metadata.get("nbgrader", {}).get("grade_id", f"{name}-{number}")
+    locked = {"grade": False, "solution": False, "task": False, "locked": True, "schema_version": 3}
+    add_first_cell(notebook, nbgrader={"grade_id": CELL_ID, **locked})
     return notebook
 
 
@@ -68,13 +71,12 @@ def create_course(root: Path) -> tuple[Course, list[str]]:
     except OSError as error:
         raise CourseError(f"A course cannot be made in {root}: {error.strerror}.") from None
     course, added = Course.open(root), []
-    seed = 2**62 + secrets.randbits(62)
     with course.lock():
         course.gradebook().close()
         for name in with_bar(bundled_assignments(), "Releasing", unit="assignments"):
             folder = course.folder("source", ".", name)
             if not any(folder.glob("*.ipynb")):
-                notebook = nbformat.writes(source_notebook(name, seed))
+                notebook = nbformat.writes(source_notebook(name, hidden_seed(course, name)))
                 course.write(folder / f"{name}.ipynb", notebook.encode())
                 added.append(name)
             if not course.folder("release", ".", name).exists():

@@ -3,10 +3,17 @@
 A wrong one is a pair of its mistake and its function. None means that no mistake may be named.
 """
 
-from tests.checks.zoo.assignments import logits, mixed_precision, patterns, quantizers
+from tests.checks.zoo.assignments import (
+    further_formats,
+    further_scores,
+    logits,
+    mixed_precision,
+    patterns,
+    quantizers,
+)
 from tests.checks.zoo.chapters import blocks, casebook, fewer_bits, formats, sums_and_attention
 
-ASSIGNMENTS = [logits, patterns, mixed_precision, quantizers]
+ASSIGNMENTS = [logits, patterns, mixed_precision, quantizers, further_scores, further_formats]
 CHAPTERS = [formats, fewer_bits, blocks, sums_and_attention, casebook]
 
 

@@ -18,7 +18,7 @@ def solution(w, g, rate, scale):
     return [new, np.float16(new), np.bool_(skip)]
 """)
 SCALER = Template("""
-def solution(scale, steps, overflowed, interval, up, down):
+def solution(scale, steps, overflowed, interval=2000, up=2.0, down=0.5):
     if overflowed: return scale * down, 0
     steps += 1
     if steps == interval: return scale * up, 0
@@ -35,7 +35,7 @@ RIGHT = {
     "master_step": {
         "float32": STEP(),
         "loop": LOOP(),
-        "both from float64": STEP(TRUE, WIDE, RESULT, "np.float32(new), np.float16(new)"),
+        "float64": STEP(TRUE, WIDE, "w - rate * true", "np.float32(w - rate * true)"),
         "inverse scale": STEP("/ scale", "* np.float32(1 / scale)"),
         "one factor": STEP("rate * true", "np.float32(rate / scale) * g"),
         "scaled master": STEP("w - rate * true", "(w * scale - rate * np.float32(g)) / scale"),
@@ -62,6 +62,10 @@ WRONG = {
         "master rounded": ("master-rounded", STEP("w - rate", "np.float16(w) - rate")),
         "stale copy": ("stale-working-copy", STEP("new.astype", "w.astype")),
         "own update": ("working-copy-updated", STEP("new.a", "(np.float16(w) - rate * true).a")),
+        "both from float64": (
+            "working-from-float64",
+            STEP(TRUE, WIDE, RESULT, "np.float32(new), np.float16(new)"),
+        ),
         "no skip": ("no-skip", STEP(BAD, "False")),
         "all bad": ("no-skip", STEP(".all()", ".any()")),
         "zeroed": ("partial-skip", STEP(BAD, "False; g = np.where(np.isfinite(g), g, 0)")),
@@ -90,6 +94,9 @@ WRONG = {
         "doubles": ("factor-ignored", SCALER("* up", "* 2")),
         "halves": ("factor-ignored", SCALER("* down", "/ 2")),
         "undoes growth": ("factor-ignored", SCALER("* down", "/ up")),
+        "other interval": ("defaults-changed", SCALER("=2000", "=1000")),
+        "other growth": ("defaults-changed", SCALER("=2.0", "=4.0")),
+        "other backoff": ("defaults-changed", SCALER("=0.5", "=0.25")),
         "floor": ("limited", SCALER("scale * down", "max(scale * down, 1.0)")),
         "cap": ("limited", SCALER("scale * up", "min(scale * up, 2.0**24)")),
         "whole scale": (None, SCALER("scale * down", "int(scale * down)")),

@@ -20,4 +20,6 @@ class Template:
             text = text.replace(old, new)
         names = {"np": np, "math": math, "bisect": bisect, "Fraction": Fraction}
         exec(text, names)
-        return names["solution"]
+        solution = names["solution"]
+        solution.template, solution.edits = self, edits
+        return solution

@@ -17,6 +17,25 @@ def cross_entropy(z, t):
     return float(np.mean(np.log1p(rest) - shifted[np.arange(len(t)), t]))
 
 
+# %% smoothed_loss
+def smoothed_loss(z, t, smoothing=0.0, ignore_index=-100):
+    keep = t != ignore_index
+    if not keep.any():
+        return float("nan")
+    z, t = z[keep].astype(float), t[keep]
+    spread = np.mean(logsumexp(z) - z.mean(axis=1)) if smoothing > 0 else 0
+    return (1 - smoothing) * cross_entropy(z, t) + smoothing * spread
+
+
+# %% smoothed_loss_gradient
+def smoothed_loss_gradient(z, t, smoothing=0.0, ignore_index=-100):
+    keep = t != ignore_index
+    e = np.exp(z.astype(float) - z.astype(float).max(axis=1, keepdims=True))
+    p = e / e.sum(axis=1, keepdims=True)
+    q = smoothing / z.shape[1] + (1 - smoothing) * (np.arange(z.shape[1]) == t[:, None])
+    return np.where(keep[:, None], (p - q) / max(keep.sum(), 1), 0).astype(z.dtype)
+
+
 # %% explain_loss
 # The loss is 200. exp(-200) underflows to 0 in float32, so the log gives inf. With 1e-9 added
 # the loss is about 20.7. It is still 20.7 at -100, so the gradient is 0 and the model cannot

@@ -14,6 +14,20 @@ def cross_entropy(z, t):
     return -np.log(p[np.arange(len(t)), t]).mean()
 
 
+# %% smoothed_loss
+def smoothed_loss(z, t, smoothing=0.0, ignore_index=-100):
+    log_p = z - logsumexp(z)[:, None]
+    q = smoothing / z.shape[1] + (1 - smoothing) * (np.arange(z.shape[1]) == t[:, None])
+    return np.mean(-(q * log_p).sum(axis=1) * (t != ignore_index))
+
+
+# %% smoothed_loss_gradient
+def smoothed_loss_gradient(z, t, smoothing=0.0, ignore_index=-100):
+    p = np.exp(z - logsumexp(z)[:, None])
+    q = smoothing / z.shape[1] + (1 - smoothing) * (np.arange(z.shape[1]) == t[:, None])
+    return (p - q) * (t != ignore_index)[:, None] / len(t)
+
+
 # %% explain_loss
 # The true loss is 200. Softmax is already shifted, so it should give 200 too. The epsilon gives
 # about 20.7.

@@ -30,6 +30,27 @@ def encode_nearest(x, exponent_bits, mantissa_bits, has_inf=True):
     return sign | min(exponent * steps + count - steps, limit)
 
 
+# %% next_up
+def next_up(pattern, exponent_bits, mantissa_bits):
+    sign = 1 << (exponent_bits + mantissa_bits)
+    inf = sign - (1 << mantissa_bits)
+    if pattern == inf or pattern & (sign - 1) > inf:
+        return pattern
+    if pattern == sign:
+        return 1
+    return pattern - 1 if pattern & sign else pattern + 1
+
+
+# %% gaps_between
+def gaps_between(a, b, exponent_bits, mantissa_bits):
+    sign = 1 << (exponent_bits + mantissa_bits)
+    if any(math.isnan(decode_pattern(x, exponent_bits, mantissa_bits)) for x in (a, b)):
+        return math.nan
+    if (a ^ b) & sign:
+        return a % sign + b % sign
+    return abs(a - b)
+
+
 # %% explain_patterns
 # The last mantissa is one gap below the next power of two. Adding 1 makes it 0 and carries into
 # the exponent, which is that power. 65504 + 1 pattern is exponent 11111 with mantissa 0, so inf.

@@ -30,6 +30,16 @@ def encode_nearest(x, exponent_bits, mantissa_bits, has_inf=True):
     return sign + min(((power + bias - 1) << mantissa_bits) + gaps, inf)
 
 
+# %% next_up
+def next_up(pattern, exponent_bits, mantissa_bits):
+    return pattern - 1 if pattern >> (exponent_bits + mantissa_bits) else pattern + 1
+
+
+# %% gaps_between
+def gaps_between(a, b, exponent_bits, mantissa_bits):
+    return abs(a - b)
+
+
 # %% explain_patterns
 # The 1 carries into the exponent, and 65504 becomes inf. The field is 0, so I think the power
 # should be -bias. 2048.99995 goes to 2049 in float32 and then to 2050, but 2048 is nearer.

@@ -26,6 +26,15 @@ def update_loss_scale(
     return scale * growth_factor, 0
 
 
+# %% accumulate_gradients
+def accumulate_gradients(gradients, counts, loss_scale):
+    total = np.zeros(gradients.shape[1:], np.float32)
+    for piece, count in zip(gradients, counts, strict=True):
+        if count > 0:
+            total += piece.astype(np.float32) * np.float32(count / counts.sum())
+    return total / np.float32(loss_scale), not np.all(np.isfinite(total))
+
+
 # %% explain_repairs
 # A is lost in the subtraction, because 1e-4 is less than half the gap at 1. The master fixes that.
 # A loss scale does not, since the update is the same size once it is unscaled. B is lost in the

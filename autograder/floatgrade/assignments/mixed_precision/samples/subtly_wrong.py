@@ -21,6 +21,12 @@ def update_loss_scale(
     return scale, good_steps
 
 
+# %% accumulate_gradients
+def accumulate_gradients(gradients, counts, loss_scale):
+    mean = gradients.astype(np.float32).mean(axis=0) / loss_scale
+    return mean, not np.isfinite(mean).all()
+
+
 # %% explain_repairs
 # A needs the master and B needs the loss scale. A higher scale saves more small gradients. The
 # last run needs an even smaller scale.

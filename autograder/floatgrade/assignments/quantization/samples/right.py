@@ -27,6 +27,13 @@ def quantize_mx_block(block, round_up=False):
     return codes, byte
 
 
+# %% quantized_linear
+def quantized_linear(x_codes, x_scales, x_zeros, w_codes, w_scales):
+    x, w = x_codes.astype(np.int64), w_codes.astype(np.int64)
+    sums = x @ w.T - np.outer(x_zeros, w.sum(axis=1))
+    return np.float32(sums * x_scales[:, None].astype(float) * w_scales)
+
+
 # %% explain_scales
 # INT8 takes 8 + 32/4096 = 8.008 bits and MXFP4 takes 4 + 8/32 = 4.25. With the outlier the INT8
 # scale is 7.87, so every other weight of the row is below half a step and becomes 0. In MXFP4 the

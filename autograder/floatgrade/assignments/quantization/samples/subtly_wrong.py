@@ -19,6 +19,12 @@ def quantize_mx_block(block, round_up=False):
     return codes + 8 * (block < 0), exponent + 127
 
 
+# %% quantized_linear
+def quantized_linear(x_codes, x_scales, x_zeros, w_codes, w_scales):
+    x = (x_codes - x_zeros[:, None]) * x_scales[:, None]
+    return x @ (w_codes * w_scales[:, None]).T
+
+
 # %% explain_scales
 # 8.008 and 4.25 bits. In both schemes the rest of the row becomes 0. The peak is read back as 6,
 # or as 8 with round_up, which costs nothing.

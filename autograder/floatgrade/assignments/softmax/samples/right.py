@@ -8,6 +8,22 @@ def softmax(z):
     return (e / e.sum(axis=-1, keepdims=True)).astype(z.dtype)
 
 
+# %% tempered_softmax
+def tempered_softmax(z, temperature):
+    gaps = z.astype(float) - z.astype(float).max(axis=-1, keepdims=True)
+    if temperature == 0:
+        top = gaps == 0
+        return (top / top.sum(axis=-1, keepdims=True)).astype(z.dtype)
+    return softmax(gaps / temperature).astype(z.dtype)
+
+
+# %% softmax_backward
+def softmax_backward(p, upstream, temperature):
+    pg = p.astype(np.float64) * upstream.astype(np.float64)
+    dz = pg - p.astype(np.float64) * pg.sum(axis=-1, keepdims=True)
+    return (dz / temperature).astype(p.dtype)
+
+
 # %% explain_shift
 # exp(z - c) is exp(z) times exp(-c), and that factor cancels between the top and the bottom.
 # After subtracting the maximum all exponents are at most 0, so exp is at most 1. The maximum

@@ -1,0 +1,1 @@
+"""The loss with label smoothing and ignored targets, and its gradient."""
