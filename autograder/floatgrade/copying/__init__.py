@@ -1,0 +1,1 @@
+"""Finds work that was copied, with the evidence. It changes no score."""

@@ -1,0 +1,1 @@
+from tests.grading.conftest import room, template  # noqa: F401
