@@ -23,13 +23,13 @@ _STEPS = (
     ("if E == 2**e - 1:", "if E == (1 << e) - 1:", "if E + 1 == 2**e:", "if E > 2 * bias:"),
     (
         "    return math.nan if M else s * math.inf",
-        "    return s * float('inf') if M == 0 else nan",
+        "    return s * np.inf if M == 0 else np.nan",
     ),
     ("if E == 0:", "if not E:", "elif E < 1:"),
     ("    return s * (M / 2**m) * 2.0 ** (1 - bias)", "    return s * math.ldexp(M, 1 - bias - m)"),
     (
         "return s * (1 + M / 2**m) * 2.0 ** (E - bias)",
-        "return s * (2**m + M) * 2 ** (E - bias - m)",
+        "return s * ldexp(2**m + M, E - bias - m)",
     ),
     ("def encode_nearest(x, e, m, has_inf=True):",),
     ("bias = 2 ** (e - 1) - 1", "bias = (1 << (e - 1)) - 1", "bias = pow(2, e) // 2 - 1"),
@@ -41,50 +41,17 @@ _STEPS = (
     (
         "k = math.frexp(abs(x))[1] - 1",
         "k = math.floor(math.log2(abs(x)))",
-        "_, k = np.frexp(x / 2)",
+        "_, k = frexp(x / 2)",
     ),
     ("k = max(k, 1 - bias)", "if k < 1 - bias: k = 1 - bias", "k = k if k > -bias else 1 - bias"),
     ("n = round(abs(x) / 2.0 ** (k - m))", "n = int(np.rint(abs(x) * 2 ** (m - k)))"),
     ("b = ((k + bias) << m) + n - 2**m", "b = (k + bias - 1) * 2**m + n"),
     ("return s + min(b, inf)", "return s | (b if b < inf else inf)", "return min(inf, b) + s"),
 )
-_WORDS = [
-    "the",
-    "the",
-    "the",
-    "a",
-    "is",
-    "of",
-    "to",
-    "and",
-    "so",
-    "it",
-    "that",
-    "in",
-    "carry",
-    "mantissa",
-    "exponent",
-    "next",
-    "power",
-    "two",
-    "gap",
-    "subnormal",
-    "normal",
-    "smallest",
-    "largest",
-    "value",
-    "pattern",
-    "tie",
-    "even",
-    "rounds",
-    "first",
-    "then",
-    "because",
-    "adding",
-    "one",
-    "gives",
-    "inf",
-]
+_WORDS = (
+    "the the the a is of to and so it that in carry mantissa exponent next power two gap subnormal "
+    "normal smallest largest value pattern tie even rounds first then because adding one gives inf"
+)
 
 
 def independent_work(rng: random.Random) -> tuple[str, str]:
@@ -95,7 +62,7 @@ def independent_work(rng: random.Random) -> tuple[str, str]:
         if rng.random() < 0.4:
             terms = rng.choices(("m", "abs(e)", "int(m)", "2", "len(t)", "t[0]", "e * e"), k=4)
             lines.append("    t = " + rng.choice((" + ", " - ")).join(terms))
-    return "\n".join(lines), " ".join(rng.choices(_WORDS, k=120))
+    return "\n".join(lines), " ".join(rng.choices(_WORDS.split(), k=120))
 
 
 def rows() -> Iterator[Row]:

@@ -31,7 +31,7 @@ def encode(x, e, m):
 """
 PROSE = (
     "Think of the scores as heights above the sea. Moving the sea does not change who is taller, "
-    "and that is all the fraction cares about. Putting the tallest at zero keeps every power small, "
+    "and that is all the fraction cares about. Putting the tallest at zero keeps each power small, "
     "while the tallest one still adds a whole unit to the bottom."
 )
 

@@ -27,9 +27,7 @@ class Borrowing:
         sides = []
         for student in self.students:
             own, pieces = self.work[student], []
-            for name, value in sorted(
-                own.values.items(), key=lambda entry: (entry[0] != ID, entry)
-            ):
+            for name, value in own.values.items():
                 earned = "" if name == ID else f"  # earns {own.earned[name]:g}"
                 pieces += [(f"{name} = ", False), (value, name in equal), (f"{earned}\n", False)]
             sides.append(Side(student, "personal tasks", pieces))

@@ -77,7 +77,7 @@ def _add_notebook(
     title = f"{book.name}.ipynb"
     work.code[title] = "\n\n".join(c.text for c in cells if c.kind in ("code", "edited"))
     work.prose[title] = "\n\n".join(c.text for c in cells if c.kind == "markdown")
-    for name in readers.keys() & result.values.keys():
+    for name in filter(result.values.__contains__, readers):
         verdicts = filter(None, map(result.verdicts.get, readers[name]))
         work.values[name] = result.values[name]
         work.earned[name] = sum(verdict.score for verdict in verdicts)
