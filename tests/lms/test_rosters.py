@@ -80,6 +80,7 @@ def test_moodle_gradebook_in_other_languages(tmp_path, header):
         ("Matr\n007\n008\n", ["007", "008"]),
         ("right,student\nblank,student\n", ["right", "blank"]),
         ("id,name\nright,Right Answer\nTotal: 1 student\n", ["right"]),
+        ("id,name,quiz\nright,Right Answer,4\nTotal,,4\n", ["right"]),
         ("student\nright\nblank\n", ["right", "blank"]),
         ("Right Answer,007\nBlank Page,008\n", ["007", "008"]),
         ("Right\tAnswer\tright\nBlank\tPage\tblank\n", ["right", "blank"]),

@@ -58,6 +58,12 @@ def test_a_workbook_that_cannot_be_used_says_why(office, tmp_path):
     assert "Save it as CSV" in office.run("import", cut, status=1).err
     other = office.zip({"notes.txt": b""}, "other.xlsx")
     assert "not a workbook" in office.run("import", other, status=1).err
+    book = openpyxl.Workbook()
+    book.active["XFD1"] = "far"
+    for _ in range(400):
+        book.active.append(["right"])
+    book.save(wide := tmp_path / "wide.xlsx")
+    assert "5,000,000 cells" in office.run("import", wide, status=1).err
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("xl/media/image1.png", bytes(110_000_000))
     assert "more than 100 MB" in office.run("import", path, status=1).err

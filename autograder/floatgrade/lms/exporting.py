@@ -231,12 +231,12 @@ def _say_filled(sheet: Sheet, filling: Filling) -> None:
 def _say_steps(steps: list[str], returns: list[Return], log: TextIO) -> None:
     for each in returns:
         show(
-            "No feedback can be returned by zip to these; it is in feedback/:",
+            "Left out of the zip; their pages are in feedback/:",
             each.left_out,
             file=log,
         )
     steps = steps + [
-        f"For the feedback to {each.count}, {each.lms.feedback_step.format(zip=short(each.path))}"
+        f"Feedback for {each.count}: {each.lms.feedback_step.format(zip=short(each.path))}"
         for each in returns
         if each.count
     ]

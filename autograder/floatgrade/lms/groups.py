@@ -18,6 +18,7 @@ class Groups:
     def __init__(self, roster: Roster, assignment: str) -> None:
         self.roster, self.assignment = roster, assignment
         self.numbers = self._participants(assignment) or self._participants("")
+        self.by_number = {number: student for student, number in self.numbers.items()}
         self.of_student = {
             student: roster[student].worksheets[number].group
             for student, number in self.numbers.items()
@@ -46,11 +47,10 @@ class Groups:
 
     def member(self, person: Person, label: str) -> str | None:
         """Before 4.1, Moodle gave each member a folder: "Team A-Right Answer", and their number."""
-        for student, number in self.numbers.items():
-            if number in person.participants:
-                row = self.roster[student].worksheets[number]
-                if row.group and _key(label) in {_key(row.group) + name for name in row.names}:
-                    return student
+        for number in person.participants.keys() & self.by_number.keys():
+            row = self.roster[self.by_number[number]].worksheets[number]
+            if row.group and _key(label) in {_key(row.group) + name for name in row.names}:
+                return self.by_number[number]
         return None
 
     def settle(self) -> None:

@@ -42,6 +42,7 @@ LATE = words("late, spät, verspätet, retard, tarde, retraso, atraso, atrasado,
 # How the status of work that has not been handed in begins.
 DRAFT = words("""draft, reopened, Entwurf, brouillon, borrador, reabierto, rascunho, bozza,
     kladwerk, utkast, kladde, luonnos, piszkozat, черновик, مسودة, 草稿, 下書き""")
+SUMMARY = words("total, totals, sum, average, mean, median")
 NO = words("no, nein, non, não, nee, nej, nei, nie, ei, нет")
 ASSIGNMENT = words("assignment, Aufgabe, devoir, tarea, tarefa, trabalho, compito, opdracht")
 OTHER_ACTIVITY = words("""quiz, test, forum, lesson, workshop, glossary, database, H5P, Lektion,

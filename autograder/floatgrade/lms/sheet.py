@@ -6,7 +6,7 @@ from typing import Any
 
 from floatgrade.course.people import KEYS, Person, squash
 from floatgrade.errors import CourseError
-from floatgrade.lms.headings import role_of
+from floatgrade.lms.headings import SUMMARY, role_of
 from floatgrade.lms.layout import (
     EMAIL,
     ID,
@@ -41,7 +41,8 @@ def read_sheet(path: Path) -> Sheet:
                 f"A cell that holds {table.separator!r} needs quotation marks around it."
             )
         person = _person(sheet, row)
-        if not (person.keys() or person.participants):
+        keys = {*person.keys().values()} - (set() if person.name else SUMMARY)
+        if not (keys or person.participants):
             sheet.skipped += [row] if person.name or not sheet.kind.roles else []
         elif not person.is_test_student():
             sheet.people.append((row, person))

@@ -175,7 +175,7 @@ BRIGHTSPACE_GRADEBOOK = Gradebook(
     BRIGHTSPACE,
     _pattern(
         r"(?P<title>.*?) (?P<kind>(?:Points|Weighted|Text) Grade|(?:Scheme|Grade) Symbol)"
-        r"(?: ?<(?:Numeric MaxPoints:(?P<points>\d[\d.,]*))?.*>)?"
+        r"(?: ?<(?:Numeric Max ?Points:(?P<points>\d[\d.,]*))?.*>)?"
     ),
     _pattern(r"End.of.Line Indicator|Org ?Defined ?Id|.* Points Grade <.*>"),
     "upload {file} with Grades, Enter Grades, Import.",

@@ -13,7 +13,7 @@ from floatgrade.lms.table import LARGEST_MB, Row, Table, known_headings, quote
 from floatgrade.model import MEGABYTE
 
 LARGEST_UNPACKED_MB = 5 * LARGEST_MB
-_MOST_COLUMNS = 2000
+MOST_CELLS = 5_000_000
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, SyntaxError)
 
 
@@ -46,12 +46,14 @@ def _open(path: Path, **options: bool) -> Any:
 
 def _rows(sheet: Any) -> list[Row]:
     sheet.reset_dimensions()  # a file may state any size
-    rows = []
+    rows, width = [], 0
     for line, cells in enumerate(sheet.iter_rows(), start=1):
-        if any(texts := [quote(_text(cell), ",") for cell in cells[:_MOST_COLUMNS]]):
-            rows.append(Row(line, texts, "\r\n"))
-    width = max((len(row.raw) for row in rows), default=0)
-    return [Row(row.line, row.raw + [""] * (width - len(row.raw)), row.ending) for row in rows]
+        width = max(width, len(cells))
+        if cells and width * (len(rows) + 1) > MOST_CELLS:
+            raise CourseError(f"The sheet {sheet.title!r} has more than {MOST_CELLS:,} cells.")
+        if cells:
+            rows.append((line, [quote(_text(cell), ",") for cell in cells]))
+    return [Row(line, raw + [""] * (width - len(raw)), "\r\n") for line, raw in rows if any(raw)]
 
 
 def _text(cell: Any) -> str:
