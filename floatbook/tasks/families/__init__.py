@@ -1,0 +1,1 @@
+"""The flaws of the bundled assignments: a quiet error, an edge and a rare failure for each."""

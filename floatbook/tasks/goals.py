@@ -1,0 +1,86 @@
+"""What counts as a failure of a flawed function."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from floatbook.tasks.numbers import show
+
+Inputs = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Symptom:
+    """A failure that shows in the result alone. `text` follows "it", as in "returns 0"."""
+
+    text: str
+    test: Callable[[Any], Any]
+
+    def met(self, result: Any, inputs: Inputs) -> Any:
+        return self.test(result)
+
+    def shortfall(self, result: float, inputs: Inputs) -> str:
+        """Why this result is not what the task asks for."""
+        return f"It returns {show(result)}, so it has not failed yet."
+
+
+NOT_FINITE = Symptom("returns inf or NaN", lambda result: ~np.isfinite(result))
+BREAKS_DOWN = Symptom("returns 0, inf or NaN", lambda result: ~np.isfinite(result) | (result == 0))
+
+
+@dataclass(frozen=True)
+class OffBy:
+    """The result misses `right(*inputs)` by more than `least`, and by no more than `most`.
+
+    Both are shares of the right result, or amounts with `relative=False`. With no `most`, a
+    result of inf or NaN counts too.
+    """
+
+    right: Callable[..., Any]
+    least: float = 0
+    most: float = math.inf
+    relative: bool = True
+
+    @property
+    def text(self) -> str:
+        if self.most < math.inf:
+            return f"is off by {self._size(self.least)} to {self._size(self.most)}"
+        return f"is off by more than {self._size(self.least)}" if self.least else "is wrong"
+
+    def _size(self, error: float) -> str:
+        if self.relative and error >= 10:
+            return f"{error:.3g} times the right result"
+        return f"{100 * error:.3g}%" if self.relative else f"{error:.3g}"
+
+    def _error(self, result: Any, inputs: Inputs) -> Any:
+        right = self.right(*inputs.values())
+        error = np.abs(result - right) / (np.abs(right) if self.relative else 1)
+        return np.where(result == right, 0, np.where(np.isnan(error), np.inf, error))
+
+    def met(self, result: Any, inputs: Inputs) -> Any:
+        error = self._error(result, inputs)
+        return (error > self.least) & (error <= self.most)
+
+    def shortfall(self, result: float, inputs: Inputs) -> str:
+        """Why this result is not what the task asks for."""
+        error, right = float(self._error(result, inputs)), self.right(*inputs.values())
+        if not error:
+            return f"It returns {show(result)}, which is right."
+        both = f"It returns {show(result)}, and the right result is {show(right)}."
+        if error == math.inf:
+            return f"{both} Anyone would notice that. Look for a milder failure nearby."
+        if error > self.most:
+            return (
+                f"{both} So you have found the flaw, but that is off by {self._size(error)}, "
+                f"and the task asks for {self._size(self.most)} at most. Ease off."
+            )
+        return (
+            f"{both} That is off by only {self._size(error)}, "
+            f"and the task asks for more than {self._size(self.least)}."
+        )
+
+
+Goal = Symptom | OffBy

@@ -1,0 +1,98 @@
+"""A flawed function, and how it runs in one student's format."""
+
+import ast
+import textwrap
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from floatbook.core import Format, round_to
+from floatbook.tasks.goals import Goal, Inputs
+from floatbook.tasks.ranges import Reals, Steps
+
+
+@dataclass(frozen=True)
+class Flaw:
+    """One student's version of a flawed function.
+
+    `code` is one `def` that takes the `inputs` and returns one number. It may use `np`, `store`
+    (which rounds to the student's format), `round_to` and `Format`, and must work on arrays of
+    inputs too. With `edge`, only the first value of the range that meets the `goal` will do.
+    `hint` is shown after a miss, with each `$name` replaced by that variable's value, and
+    `lesson` after a success.
+    """
+
+    title: str
+    story: str
+    code: str
+    inputs: Mapping[str, Reals]
+    goal: Goal
+    hint: str = ""
+    lesson: str = ""
+    edge: bool = False
+
+    def __post_init__(self) -> None:
+        if self.edge and [isinstance(each, Steps) for each in self.inputs.values()] != [True]:
+            raise ValueError(
+                f"“{self.title}” is an edge, so it needs one input: Floats or Integers."
+            )
+        if not self.inputs or "prediction" in self.inputs:
+            raise ValueError(f"“{self.title}” needs an input, and none may be called prediction.")
+
+
+@dataclass
+class Run:
+    """One call. `lines` has the value that each line gave, and `variables` each name's last."""
+
+    result: Any = None
+    fails: Any = False
+    lines: dict[int, Any] = field(default_factory=dict)
+    variables: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Task:
+    """A flaw, with the format that it runs in. `name` is that of the function that drew it."""
+
+    name: str
+    flaw: Flaw
+    format: Format
+
+    @cached_property
+    def code(self) -> str:
+        """The function as the student reads it, which is also what runs."""
+        return textwrap.dedent(self.flaw.code).strip()
+
+    @cached_property
+    def _function(self) -> Callable[..., Any]:
+        """The function, with a first argument through which each assignment passes."""
+        tree = ast.parse(self.code)
+        if len(tree.body) != 1 or not isinstance(definition := tree.body[0], ast.FunctionDef):
+            raise ValueError(f"The code of “{self.flaw.title}” must be one function.")
+        definition.args.args.insert(0, ast.arg("_note"))
+        for node in ast.walk(definition):
+            if isinstance(node, ast.Assign) and isinstance(target := node.targets[0], ast.Name):
+                place: list[ast.expr] = [ast.Constant(node.lineno), ast.Constant(target.id)]
+                node.value = ast.Call(ast.Name("_note", ast.Load()), [*place, node.value], [])
+        names: dict[str, Any] = {"np": np, "round_to": round_to, "Format": Format}
+        names["store"] = lambda values: round_to(np.float64(values), self.format)
+        exec(compile(ast.fix_missing_locations(tree), f"<{self.name}>", "exec"), names)
+        function: Callable[..., Any] = names[definition.name]
+        return function
+
+    def run(self, inputs: Inputs) -> Run:
+        """Call the function on numbers, or on arrays of them, that lie in its ranges."""
+        inputs = {name: np.float64(inputs[name]) for name in self.flaw.inputs}
+        run = Run(variables=dict(inputs))
+
+        def note(line: int, name: str, value: Any) -> Any:
+            run.lines[line] = run.variables[name] = value
+            return value
+
+        with np.errstate(all="ignore"):
+            run.result = np.float64(self._function(note, **inputs))
+            run.fails = self.flaw.goal.met(run.result, inputs)
+        return run
