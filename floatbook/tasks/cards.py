@@ -98,7 +98,8 @@ def task_card(number: int, task: Task) -> Card:
     parts = (
         flaw.story,
         Code(task.code),
-        f"Find {which} for which it {flaw.goal.text}. {ranges} Copy this into the next cell:",
+        f"Find {which} for which it {flaw.goal.text}. {ranges}",
+        "Copy this line into the next cell, and replace the first dots with a number to try:",
         Code(f"answer_{number} = {answer_form(task)}"),
     )
     return Card(f"Flaw {number}: {flaw.title}", parts)

@@ -100,11 +100,11 @@ def _judge_prediction(task: Task, inputs: Inputs, run: Run, typed: object) -> Tr
     if math.isfinite(result):
         miss = abs(prediction - result)
         is_close = miss <= PREDICTION_TOLERANCE * abs(result)
-        if is_close and isinstance(goal, OffBy):
-            # Where the flaw costs only the last bit, the right result is close too.
-            if abs(prediction - goal.right(*inputs.values())) <= miss:
-                message = "Your prediction is nearer to what it should return than to what it does."
-                return Trial("exposed", f"{message} Every digit counts here. {advice}", inputs)
+        # Where the flaw costs only the last bit, the right result is close too.
+        right = goal.right(*inputs.values()) if isinstance(goal, OffBy) else math.inf
+        if is_close and abs(prediction - right) <= miss:
+            message = "Your prediction is nearer to what it should return than to what it does."
+            return Trial("exposed", f"{message} Every digit counts here. {advice}", inputs)
     else:
         is_close = prediction == result or (math.isnan(prediction) and math.isnan(result))
     if not is_close:

@@ -6,29 +6,43 @@ from dataclasses import dataclass, field
 
 from floatbook.tasks import Family, Task
 from floatbook.tasks.trial import judge
-from floatgrade.tasks.solving import Answer, UnfairTaskError, solve
+from floatgrade.tasks.solving import Solution, UnfairTaskError, solve_draw
+
+MADE_UP_IDS = [f"student{number:04}" for number in range(1000)]
+CLASS_SIZE = 300
+CLASSMATES = 5
 
 
 @dataclass
 class Proof:
-    """`luck` has, by task number and flaw, each draw's share of blind guesses that succeed."""
+    """Each student's tasks with their solutions, by number, and what could not be solved."""
 
-    solved: dict[str, dict[int, tuple[Task, Answer]]] = field(default_factory=dict)
-    luck: dict[tuple[int, str], list[float]] = field(default_factory=lambda: defaultdict(list))
+    solved: dict[str, dict[int, tuple[Task, Solution]]] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
 
-    def copied_share(self, pairs: Iterable[tuple[str, str]]) -> float:
-        """How often the first student's input exposes the flaw of the second.
+    def by_flaw(self) -> dict[tuple[int, str], list[tuple[Task, Solution]]]:
+        """The same tasks, by their number and the name of their flaw."""
+        found = defaultdict(list)
+        for tasks in self.solved.values():
+            for number, (task, solution) in tasks.items():
+                found[number, task.name].append((task, solution))
+        return dict(sorted(found.items()))
 
-        The copier is given the benefit of renaming the inputs, and of a right prediction.
+    def copied_share(self) -> float:
+        """How often a classmate's input exposes a student's flaw, in a class of the first 300.
+
+        This bounds the share of the points that copying earns: the copier may rename the inputs,
+        and is taken to predict rightly.
         """
+        students = list(self.solved.values())[:CLASS_SIZE]
         outcomes = [
-            judge(task, dict(zip(task.flaw.inputs, theirs[1].values(), strict=False))).exposes
-            for author, copier in pairs
-            for number, (task, _) in self.solved[copier].items()
-            if (theirs := self.solved[author].get(number))
+            judge(task, dict(zip(task.flaw.inputs, theirs[1].answer.values(), strict=False)))
+            for place, own in enumerate(students)
+            for step in range(1, min(CLASSMATES + 1, len(students)))
+            for number, (task, _) in own.items()
+            if (theirs := students[place - step].get(number))
         ]
-        return sum(outcomes) / max(len(outcomes), 1)
+        return sum(trial.exposes for trial in outcomes) / max(len(outcomes), 1)
 
 
 def prove(family: Family, students: Iterable[str]) -> Proof:
@@ -37,12 +51,8 @@ def prove(family: Family, students: Iterable[str]) -> Proof:
     for student in students:
         draw, proof.solved[student] = family.draw(student), {}
         for number in draw.numbers:
-            task = draw.task(number)
             try:
-                solution = solve(task)
+                proof.solved[student][number] = solve_draw(draw, number)
             except UnfairTaskError as error:
-                proof.faults.append(f"Flaw {number} of {student}, {task.name}: {error}")
-            else:
-                proof.solved[student][number] = task, solution.answer
-                proof.luck[number, task.name].append(solution.luck)
+                proof.faults.append(str(error))
     return proof

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from floatbook.tasks import Task
+from floatbook.tasks import Draw, Task
 from floatbook.tasks.dice import rounded
-from floatbook.tasks.ranges import Reals
+from floatbook.tasks.ranges import Reals, Steps
 from floatbook.tasks.trial import judge
 
 GUESSES = 2048
@@ -20,15 +20,28 @@ class UnfairTaskError(ValueError):
 
 @dataclass(frozen=True)
 class Solution:
-    """An answer that earns every point, and the share of blind guesses that expose the flaw."""
+    """An answer that earns every point, and the share of blind guesses that would do as well.
+
+    For an edge, a share below 1 / GUESSES is given as that.
+    """
 
     answer: Answer
     luck: float
 
 
-def model_answer(task: Task) -> Answer:
-    """An input that exposes the flaw, with the prediction."""
-    return solve(task).answer
+def solve_draw(draw: Draw, number: int) -> tuple[Task, Solution]:
+    """One of a student's tasks, solved. Any fault in its author's code is an UnfairTaskError."""
+    which = f"Flaw {number} of the id {draw.student_id!r}"
+    try:
+        task = draw.task(number)
+        which += f" ({task.name})"
+        return task, solve(task)
+    except UnfairTaskError as error:
+        raise UnfairTaskError(f"{which}: {error}") from None
+    except Exception as error:
+        branches = "truth value of an array" in str(error)
+        advice = " It is run on arrays, so choose with np.where, and not `if`." if branches else ""
+        raise UnfairTaskError(f"{which} raised {type(error).__name__}: {error}{advice}") from None
 
 
 def solve(task: Task) -> Solution:
@@ -41,7 +54,7 @@ def solve(task: Task) -> Solution:
 
 
 def _spread(allowed: Reals, places: Any) -> Any:
-    """Numbers at places from 0 to 1 along a range. A wide one is walked by octaves, as people do."""
+    """Numbers at places from 0 to 1 along a range. A wide one is walked by octaves."""
     start, end = allowed.start, allowed.end
     if start * end > 0 and not 0.1 < end / start < 10:
         return start * (end / start) ** places
@@ -81,8 +94,9 @@ def _shortened(task: Task, inputs: Answer) -> Answer:
 def _find_edge(task: Task) -> tuple[Answer, float]:
     """Narrow down to two neighbours. Each round checks that the failures lie on one side."""
     ((name, allowed),) = task.flaw.inputs.items()
+    assert isinstance(allowed, Steps)
     places = np.linspace(0, 1, GUESSES)
-    span, luck = allowed, 0.0
+    span: Reals = allowed
     while True:
         values = allowed.nearest(_spread(span, places), task.format)
         fails = task.run({name: values}).fails
@@ -92,6 +106,8 @@ def _find_edge(task: Task) -> tuple[Answer, float]:
         if not fails[first:].all():
             raise UnfairTaskError(f"It fails at {values[first]:g}, and works again further on.")
         edge = float(values[first])
-        if values[first - 1] == allowed.before(edge, task.format):  # type: ignore[attr-defined]
-            return {name: edge}, luck or float(np.mean(values == edge))
-        span, luck = Reals(values[first - 1], edge), 1 / GUESSES
+        if values[first - 1] == allowed.before(edge, task.format):
+            return {name: edge}, float(np.mean(values == edge)) if span is allowed else 1 / GUESSES
+        if (span.start, span.end) == (values[first - 1], edge):
+            raise UnfairTaskError(f"Its edge, near {edge:g}, has no neighbour in float64.")
+        span = Reals(values[first - 1], edge)

@@ -104,8 +104,8 @@ def through_the_subnormals(dice: Dice, fmt: Format) -> Flaw:
         {"x": around(dice, fmt.smallest_subnormal / factor, 5)},
         OffBy(lambda x: x, *band(dice, 25, 60, 20)),
         "It kept $kept. How many times your smallest subnormal is that?",
-        "Subnormals are evenly spaced, so the smaller they are, the fewer digits they keep. Scaling "
-        "back up restores the size, but not the digits.",
+        "Subnormals are evenly spaced, so the smaller they are, the fewer digits they keep. "
+        "Scaling back up restores the size, but not the digits.",
     )
 
 
