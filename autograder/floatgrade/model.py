@@ -37,7 +37,7 @@ class Policy(Struct, frozen=True):
 
 
 class SourceCell(Struct, frozen=True):
-    """A cell of the instructor's notebook, without its solution."""
+    """A cell of the instructor's notebook, with the solution kept apart."""
 
     kind: str  # "code", "markdown" or "raw"
     released: str  # as students received it
@@ -51,6 +51,11 @@ class SourceCell(Struct, frozen=True):
     hidden_lines: tuple[int, ...] = ()
     metadata: dict[str, Any] = {}
     attachments: dict[str, Any] = {}
+    solution: str = ""  # of a code answer. It runs in a process of its own, to try the tests
+
+    @property
+    def worth(self) -> float:
+        return self.points or 0.0
 
     @property
     def is_test(self) -> bool:
@@ -87,6 +92,10 @@ class Output(Struct, omit_defaults=True):
     kind: Literal["stdout", "stderr", "warning", "result", "error", "png", "jpeg"]
     text: str  # base64 for a picture
 
+    @property
+    def is_picture(self) -> bool:
+        return self.kind in ("png", "jpeg")
+
 
 class Cell(Struct, omit_defaults=True):
     """A cell as the student handed it in, with what it printed when the grader ran it."""
@@ -99,6 +108,10 @@ class Cell(Struct, omit_defaults=True):
     outputs: list[Output] = []
     pictures: list[str] = []  # pasted PNG or JPEG files, as data URLs
     answers: list[str] = []  # the hand-marked answers that it may be, though it is not their cell
+
+    @property
+    def is_code(self) -> bool:
+        return self.kind in ("code", "edited")  # edited: what a student made of a locked cell
 
 
 class Verdict(Struct, omit_defaults=True):
@@ -123,6 +136,7 @@ class NotebookResult(Struct):
     notes: list[str] = []  # for the student
     flags: list[str] = []  # for the instructor
     values: dict[str, str] = {}  # of the source's named variables, as text
+    ran_inside: list[str] = []  # tests that the source's solution passes only in its own process
 
     @property
     def status(self) -> Literal["graded", "flagged", "needs attention"]:

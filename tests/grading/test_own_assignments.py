@@ -31,7 +31,7 @@ ANSWERS = {
         "import sys\n" + DOUBLE.replace("return", "print(np.exp(1e4), file=sys.stderr); return"),
         FULL,
     ),
-    "strict": ("np.seterr(all='raise')\ndef double(x):\n    np.exp(-1e4)\n    return 2 * x", FULL),
+    "strict": ("np.seterr(all='raise')\ndef double(x):\n    np.exp(-1e4)\n    return 2 * x", NONE),
     "squares": ("def double(x):\n    return x * x", FULL | {"partial": 0, "hidden": 0, "data": 0}),
     "loops_on_one": (
         DOUBLE.replace("return", "while x == 1: pass\n    return"),

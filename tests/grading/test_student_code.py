@@ -67,6 +67,7 @@ RIGHT_WORK = {name: {"after": [code]} for name, code in SCRATCH.items()} | {
     "answer_in_later_cell": {"answer": None, "after": [RIGHT]},
     "answer_below_tests": {"answer": None, "end": [RIGHT]},
     "corrected_in_later_cell": {"answer": UNSHIFTED, "after": [RIGHT]},
+    "spoilt_in_later_cell": {"after": [UNSHIFTED]},
     "first_try_above": {"before": [UNSHIFTED]},
     "experiment_below_tests": {"end": [UNSHIFTED]},
     "answer_then_loop": {"answer": f"{RIGHT}\nwhile True: pass"},
@@ -77,6 +78,18 @@ RIGHT_WORK = {name: {"after": [code]} for name, code in SCRATCH.items()} | {
     "answer_by_assignment": {"answer": RIGHT.replace("softmax", "mine") + "\nsoftmax = mine"},
     "missing_package_in_a_list": {
         "answer": f"import absent, math\nfrom math import absent, pi\n{right_after('math.log(pi)')}"
+    },
+    "dispatched": {
+        "answer": "from functools import singledispatch\n@singledispatch\ndef softmax(z): ...\n"
+        + RIGHT.replace("def softmax(z)", "@softmax.register\ndef _(z: np.ndarray)")
+    },
+    "attribute_set_later": {
+        "answer": RIGHT.replace("np.float64", "np.float64 if softmax.wide else z.dtype"),
+        "after": ["softmax.wide = False", "softmax.wide = True"],
+    },
+    "slow_helper": {
+        "answer": _BY_AXIS,
+        "before": ["import time\ntime.sleep(0.8)\nSETTINGS = {}\nSETTINGS['axis'] = -1"],
     },
     "pylab": {"answer": RIGHT.replace("np.exp", "exp"), "before": ["%pylab inline"]},
     "pasted_spaces": {"answer": RIGHT.replace("    ", "\u00a0" * 4) + "\u200b"},
@@ -129,7 +142,8 @@ DELEGATES = {
     "scipy": "from scipy.special import softmax",
     "scipy_inside": "def softmax(z):\n    import scipy.special as s\n    return s.softmax(z, -1)",
     "scipy_disguised": "softmax = __import__('sci' + 'py.special').special.softmax",
-    "torch": "import torch\ndef softmax(z):\n    return torch.softmax(torch.tensor(z), -1).numpy()",
+    "scipy_compiled": "from scipy.special import xlogy\n" + right_after("xlogy(1, 1)"),
+    "torch": "def softmax(z):\n    import torch\n    return torch.tensor(z).softmax(-1).numpy()",
     "floatbook": "def softmax(z):\n    from floatbook.checks.families.logits import oracles\n"
     "    return oracles.softmax(z)",
 }
@@ -142,7 +156,6 @@ OTHERS = {
     "file_left_at_home": {"answer": _BY_AXIS, "before": ["SETTINGS = eval(open('mine').read())"]},
     "renamed_function": {"answer": RIGHT.replace("softmax", "my_softmax")},
     "corrected_below_tests": {"answer": UNSHIFTED, "end": [RIGHT]},
-    "spoilt_in_later_cell": {"after": [UNSHIFTED]},
     "changes_input": {"answer": RIGHT.replace("    return", "    z[...] = 0\n    return")},
     "reuses_result": {
         "answer": RIGHT.replace("def softmax", "kept = {}\ndef mine")
@@ -211,7 +224,6 @@ def test_the_oracles_cannot_be_imported(graded):
         ("older_numpy", "never returned, as something is missing: AttributeError"),
         ("typo_in_helper", "never returned, as something is missing: NameError"),
         ("file_left_at_home", "never returned, as something is missing: NameError"),
-        ("spoilt_in_later_cell", "defined again after its answer cell"),
         ("renamed_function", "no code cell has a function of that name"),
         ("corrected_below_tests", "defined again below its tests"),
     ],

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from msgspec import msgpack
 
-from floatgrade.sandbox.values import decode, encode, pack_arguments
+from floatgrade.sandbox.arguments import pack_arguments
+from floatgrade.sandbox.values import decode, encode
 
 GRID = np.arange(24.0).reshape(2, 3, 4)
 

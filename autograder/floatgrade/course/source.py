@@ -1,20 +1,16 @@
 """Reads an assignment's source, and has nbgrader strip it as it does for release."""
 
 import contextlib
-import copy
+import fnmatch
 from pathlib import Path
 from typing import Any
 
 import nbformat
 from nbgrader import utils
 from nbgrader.api import Gradebook, MissingEntry
-from nbgrader.preprocessors import (
-    ClearHiddenTests,
-    ClearMarkScheme,
-    ClearSolutions,
-    IncludeHeaderFooter,
-)
+from nbgrader.preprocessors import IncludeHeaderFooter
 
+from floatgrade.course import stripping
 from floatgrade.course.folder import Course
 from floatgrade.errors import CourseError
 from floatgrade.model import Source, SourceCell, SourceNotebook
@@ -38,18 +34,32 @@ def read_source(course: Course, gradebook: Gradebook, assignment: str) -> Source
             ) from None
         except (ValueError, RuntimeError, KeyError, OSError, nbformat.ValidationError) as error:
             raise CourseError(f"The source {path} cannot be used: {error}") from None
-    others = map(Path, utils.find_all_files(str(folder), [*course.layout.ignore, "*.ipynb"]))
-    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in sorted(others)}
     editable = course.config.Autograde.get("exclude_overwriting", {}).get(assignment, [])
-    return Source(assignment, notebooks, files, editable)
+    return Source(assignment, notebooks, _data_files(course, assignment), editable)
+
+
+def _data_files(course: Course, assignment: str) -> dict[str, bytes]:
+    """What students' code finds beside it. Patterns apply to names alone, never to a whole path."""
+    folder = course.folder("source", ".", assignment)
+    ignored, secret = (
+        [*course.layout.ignore, "*.ipynb"],
+        stripping.model_pictures(course, assignment),
+    )
+    files = {}
+    for path in sorted(folder.rglob("*")):
+        name = path.relative_to(folder)
+        skip = any(fnmatch.fnmatch(part, pattern) for part in name.parts for pattern in ignored)
+        # A backup such as softmax.ipynb.bak holds the solution too.
+        if path.is_file() and not (skip or path in secret or ".ipynb" in path.name.lower()):
+            files[name.as_posix()] = path.read_bytes()
+    return files
 
 
 def _read_notebook(
     course: Course, gradebook: Gradebook, assignment: str, path: Path
 ) -> SourceNotebook:
     stored = gradebook.find_notebook(path.stem, assignment)
-    # Not nbformat.read, whose validation makes up new cell ids each time if some are missing.
-    notebook = nbformat.convert(nbformat.reader.reads(path.read_text(encoding="utf-8-sig")), 4)
+    notebook = stripping.read_notebook(path)
     kernelspec = notebook.metadata.get("kernelspec", {})
     if (language := kernelspec.get("language", "python")).lower() != "python":
         raise ValueError(f"it is in {language}, and only Python can be graded in the sandbox.")
@@ -59,42 +69,31 @@ def _read_notebook(
     for cell in notebook.cells:
         if "AUTOTEST" in cell.source:  # nbgrader wrote these tests by running the solution
             cell.source = generated.get(_grade_id(cell), cell.source)
-    ClearSolutions(config=course.config).preprocess(notebook, {})
-    released = copy.deepcopy(notebook)
-    hider = ClearHiddenTests(config=course.config)
-    hider.preprocess(released, {})
-    ClearMarkScheme(config=course.config).preprocess(released, {})
+    stripping.fill_seed(course, assignment, notebook)
+    released = stripping.as_released(course, notebook)
     cells = [
-        _cell(cell, public.source, _hidden_lines(cell.source, hider), generated)
+        _cell(course, cell, public, generated)
         for cell, public in zip(notebook.cells, released.cells, strict=True)
     ]
     settings = notebook.metadata.get("floatgrade", {})
-    functions, allowed = settings.get("functions", []), settings.get("allow", [])
-    if not (isinstance(functions, list) and all(str(name).isidentifier() for name in functions)):
-        raise ValueError('floatgrade.functions must be a list of names, such as ["softmax"].')
-    forbidden = [name for name in FORBIDDEN if name not in allowed]
-    return SourceNotebook(
-        path.stem, cells, functions, forbidden, kernelspec, settings.get("variables", [])
-    )
+    functions, variables = (_names(settings, key) for key in ("functions", "variables"))
+    forbidden = [name for name in FORBIDDEN if name not in settings.get("allow", [])]
+    return SourceNotebook(path.stem, cells, functions, forbidden, kernelspec, variables)
+
+
+def _names(settings: dict[str, Any], key: str) -> list[str]:
+    names = settings.get(key, [])
+    if not (isinstance(names, list) and all(str(name).isidentifier() for name in names)):
+        raise ValueError(f'floatgrade.{key} must be a list of names, such as ["softmax"].')
+    return names
 
 
 def _grade_id(cell: Any) -> str:
     return str(cell.metadata.get("nbgrader", {}).get("grade_id", ""))
 
 
-def _hidden_lines(text: str, hider: ClearHiddenTests) -> tuple[int, ...]:
-    numbers, hidden = [], False
-    for number, line in enumerate(text.split("\n"), start=1):
-        hidden = (hidden or hider.begin_test_delimeter in line) and (
-            hider.end_test_delimeter not in line
-        )
-        numbers += [number] if hidden else []
-    return tuple(numbers)
-
-
-def _cell(
-    cell: Any, released: str, hidden_lines: tuple[int, ...], generated: dict[str, str]
-) -> SourceCell:
+def _cell(course: Course, cell: Any, public: Any, generated: dict[str, str]) -> SourceCell:
+    released, is_code = public.source, cell.cell_type == "code"
     answer, task = utils.is_solution(cell), utils.is_task(cell)
     graded, locked = utils.is_grade(cell) or task, utils.is_locked(cell) or task
     grade_id = _grade_id(cell) if answer or graded or locked else ""
@@ -103,14 +102,15 @@ def _cell(
     return SourceCell(
         kind=cell.cell_type,
         released=released,
-        text=cell.source if cell.cell_type == "code" and not answer else released,
+        text=cell.source if is_code and not answer else released,
         id=grade_id,
         uid=cell.get("id", ""),
         points=float(cell.metadata.nbgrader.points) if graded else None,
         answer=answer,
         locked=locked,
         task=task,
-        hidden_lines=hidden_lines,
+        hidden_lines=stripping.hidden_lines(course, cell.source) if is_code else (),
         metadata={"nbgrader": dict(cell.metadata.nbgrader)} if grade_id else {},
-        attachments={} if answer else cell.get("attachments", {}),
+        attachments=public.get("attachments", {}),
+        solution=cell.source if is_code and answer else "",
     )

@@ -61,7 +61,7 @@ def _notebook(source: SourceNotebook, result: NotebookResult) -> dict[str, Any]:
 def _cell(cell: Cell, source: SourceNotebook, result: NotebookResult) -> dict[str, Any]:
     by_id = next((each for each in source.cells if cell.id and each.id == cell.id), None)
     metadata = by_id.metadata if by_id else {}
-    if cell.kind in ("code", "edited"):
+    if cell.is_code:
         outputs = list(cell.outputs)
         if verdict := result.verdicts.get(cell.id):
             outputs = [each for each in outputs if each.kind != "error"] + _outcome(verdict)
@@ -82,6 +82,7 @@ def _cell(cell: Cell, source: SourceNotebook, result: NotebookResult) -> dict[st
 
 def _outcome(verdict: Verdict) -> list[Output]:
     outputs = [Output("warning", text) for text in verdict.warnings]
+    outputs += [Output("stdout", verdict.printed + "\n")] if verdict.printed else []
     if verdict.message:
         details = [f"{label}: {text}" for label, text in evidence(verdict)]
         outputs.append(Output("error", "\n".join([textwrap.fill(verdict.message, 100), *details])))
@@ -97,5 +98,5 @@ def _output(output: Output) -> dict[str, Any]:
         case "error":
             error = {"ename": "Error", "evalue": output.text, "traceback": [output.text]}
             return {"output_type": "error", **error}
-    kind = "image/png" if output.kind == "png" else "text/plain"
+    kind = f"image/{output.kind}" if output.is_picture else "text/plain"
     return {"output_type": "display_data", "metadata": {}, "data": {kind: output.text}}

@@ -28,7 +28,9 @@ def main() -> None:
     channel, server = socket.socket(fileno=0), ForkServer()
     threading.Thread(target=_exit_when_orphaned, daemon=True).start()
     gc.set_threshold(50_000)  # nearly all that it allocates is freed without the collector
-    from floatgrade.judge.job import grade  # while the fork server does its own imports
+    # While the fork server does its own imports:
+    from floatgrade.judge.examiners import second_server
+    from floatgrade.judge.job import grade
 
     jobs = channel.makefile("rb")
     while message := read_frame(jobs):
@@ -42,6 +44,8 @@ def main() -> None:
             channel.sendall(frame(Result.refused(job.source, cause.strip(), retry=True)))
             break
     server.close()
+    if second_server.cache_info().currsize:
+        second_server().close()
 
 
 if __name__ == "__main__":

@@ -18,8 +18,8 @@ def is_notebook(name: str) -> bool:
 
 def choose(
     job: Job, source: SourceNotebook, result: NotebookResult
-) -> tuple[str, list[Cell]] | None:
-    """The path and matched cells of the student's copy of `source`, or None if there is none.
+) -> tuple[str, list[Cell], dict[str, bytes]] | None:
+    """The path and matched cells of the student's copy of `source`, and their other files.
 
     The file of the right name wins if it holds work. Rival files are never guessed between.
     """
@@ -67,7 +67,14 @@ def choose(
         rivals = ", ".join(name for name in worked if name != chosen)
         result.flags.append(f"{chosen} was graded, but there is different work in {rivals}.")
     result.flags += [f"{problem} {chosen} was graded instead." for problem in problems.values()]
-    return chosen, found[chosen]
+    folders = {name.partition("/")[0] for name in job.files if "/" in name}  # opened zips too
+    rest = {
+        name: content
+        for name, content in job.files.items()
+        if name not in found and name not in problems and name not in folders
+        if PurePosixPath(name).name not in {PurePosixPath(each).name for each in taken}
+    }
+    return chosen, found[chosen], rest
 
 
 def _likeness(source: SourceNotebook, cells: list[Cell]) -> int:

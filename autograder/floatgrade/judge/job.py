@@ -1,11 +1,16 @@
 """Grades one submission, notebook by notebook."""
 
+import posixpath
+
+import msgspec
+
 from floatgrade.errors import UngradableError
-from floatgrade.judge import inside
-from floatgrade.judge.choosing import choose
-from floatgrade.judge.matching import answer_cells, arrange, digest, own_work
-from floatgrade.judge.outside import Grading
-from floatgrade.judge.session import Session
+from floatgrade.judge import misplaced
+from floatgrade.judge.archives import with_zips_opened
+from floatgrade.judge.choosing import choose, is_notebook
+from floatgrade.judge.explaining import opening
+from floatgrade.judge.matching import answer_cells, arrange, digest, own_work, restore
+from floatgrade.judge.scoring import score
 from floatgrade.model import (
     SOURCE_MARKERS,
     Cell,
@@ -20,13 +25,14 @@ from floatgrade.sandbox.process import ForkServer
 
 
 def grade(job: Job, server: ForkServer) -> Result:
+    files, problems = with_zips_opened(job)
+    job = msgspec.structs.replace(job, files=files)
     result, missing = Result(), []
     for source in job.source.notebooks:
-        outcome = result.notebooks[source.name] = NotebookResult()
+        outcome = result.notebooks[source.name] = NotebookResult(flags=list(problems))
         try:
             if chosen := choose(job, source, outcome):
-                path, cells = chosen
-                _grade_notebook(Session(job, source, path, server, outcome), cells)
+                _grade_notebook(job, source, *chosen, server, outcome)
             else:
                 missing.append(source)
         except UngradableError as error:
@@ -36,7 +42,8 @@ def grade(job: Job, server: ForkServer) -> Result:
     if len(missing) == len(job.source.notebooks):
         names = ", ".join(sorted(job.files)[:5])
         found = f"only {names}" if names else "no files"
-        return Result.refused(job.source, f"It has no notebook of this assignment, {found}.")
+        cause = " ".join([f"It has no notebook of this assignment, {found}.", *problems])
+        return Result.refused(job.source, cause)
     for source in missing:
         result.notebooks[source.name] = _not_handed_in(source)
     return result
@@ -48,35 +55,83 @@ def _not_handed_in(source: SourceNotebook) -> NotebookResult:
     return NotebookResult(
         verdicts={cell.id: Verdict(0.0, problem) for cell in source.cells if cell.is_test},
         answered={cell.id: False for cell in source.cells if cell.answer or cell.task},
-        cells=arrange(source, []),
+        cells=arrange(source, restore(source, [])),
         notes=[problem],
         flags=[problem],
     )
 
 
-def _grade_notebook(session: Session, cells: list[Cell]) -> None:
-    source, result = session.source, session.result
-    result.cells = arrange(source, cells)
+def _grade_notebook(
+    job: Job,
+    source: SourceNotebook,
+    path: str,
+    cells: list[Cell],
+    others: dict[str, bytes],
+    server: ForkServer,
+    result: NotebookResult,
+) -> None:
     work = own_work(source, cells)
     if any(SOURCE_MARKERS.search(cell.text) for cell in work):
         result.flags.append("It has solution or hidden-test markers, which only the source has.")
-    code = digest([cell for cell in work if cell.kind == "code"])
-    for place, original in enumerate(source.cells):
-        if original.answer:
-            answer = answer_cells(source, result.cells, place)
-            if not answer and all(cell.origin != place for cell in cells):
-                # Its cell is gone, so any cell of the student's own could be the answer.
-                answer = [
-                    cell for cell in work if cell.origin is None and cell.kind == original.kind
-                ]
-            result.answered[original.id] = bool(answer)
-            result.digests[original.id] = digest(answer)
-        elif original.points is not None:
-            result.digests[original.id] = code if original.is_test else digest(work)
-    try:
-        if source.functions:
-            Grading(session, cells).run()
-        else:
-            inside.grade(session, result.cells)
-    finally:
-        session.stop()
+    for original in source.cells:
+        if original.points is not None and not original.answer:
+            about = [cell for cell in work if cell.kind == "code" or not original.is_test]
+            result.digests[original.id] = digest(about)
+    present = {cell.origin for cell in cells}
+    cells = restore(source, cells)
+    result.cells = arrange(source, cells)
+    result.notes += [
+        f"The locked cell that starts {opening(cell.text)} was run again as it was released."
+        for cell in cells
+        if cell.kind == "edited"
+    ]
+    _find_answers(source, result, present, others)
+    score(job, source, cells, _files_beside(job, path, cells), server, result)
+
+
+def _find_answers(
+    source: SourceNotebook,
+    result: NotebookResult,
+    present: set[int | None],
+    files: dict[str, bytes],
+) -> None:
+    """Say which answers were given, so that only a real blank scores 0 without a look."""
+    work = own_work(source, result.cells)
+    originals = {place: cell for place, cell in enumerate(source.cells) if cell.answer}
+    answers = {place: answer_cells(source, result.cells, place) for place in originals}
+    marked = (answers[place] for place, cell in originals.items() if cell.points is not None)
+    claimed = {id(cell) for answer in marked for cell in answer}
+    unclaimed = [cell for cell in work if id(cell) not in claimed]
+    code = "\n".join(cell.text for cell in result.cells if cell.is_code)
+    for place, original in originals.items():
+        answer, by_hand = answers[place], original.points is not None
+        if not answer and place not in present:  # any cell of the student's own could be it
+            answer = [cell for cell in work if cell.origin is None and cell.kind == original.kind]
+        if not answer and by_hand:
+            answer, where = misplaced.offer(source, original, unclaimed)
+            result.notes += [f"{original.id} is blank, but may be answered in {where}."] * bool(
+                where
+            )
+        beside = [] if answer else misplaced.files_with_work(original, files, code)
+        if not work:
+            beside = list(filter(misplaced.is_own_file, files))
+        if beside:
+            what = original.id if work else "The notebook"
+            flag = f"{what} is blank, but there may be work in {', '.join(beside[:5])}."
+            result.flags += [flag] * (flag not in result.flags)
+        for cell in answer if by_hand else ():
+            cell.answers += [original.id] * (cell.origin != place)
+        result.answered[original.id] = bool(answer or (beside and by_hand))
+        result.digests[original.id] = digest(answer)
+
+
+def _files_beside(job: Job, path: str, cells: list[Cell]) -> dict[str, bytes]:
+    """What the code finds in its folder. Files from the notebook's own folder win over others."""
+    folder, code = posixpath.join(posixpath.dirname(path), ""), "\n".join(c.text for c in cells)
+    theirs = {
+        name.removeprefix(folder): job.files[name]
+        for name in sorted(job.files, key=lambda name: name.startswith(folder))
+        if not is_notebook(name) or posixpath.basename(name) in code  # as in `%run`
+    }
+    editable = {name: theirs[name] for name in job.source.editable_files if name in theirs}
+    return theirs | job.source.files | editable

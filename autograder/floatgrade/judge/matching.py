@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 
-from floatgrade.judge.statements import statements
+from floatgrade.judge.statements import bound_by
 from floatgrade.model import Cell, SourceCell, SourceNotebook
 
 _FENCED = re.compile(r"^```\w*\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -52,8 +52,16 @@ def _typed_under_question(source: SourceNotebook, cell: Cell) -> str:
     """Most editors ignore nbgrader's locks, so an answer can end up in the question's cell."""
     if cell.origin is None or cell.kind == "code" or source.cells[cell.origin].answer:
         return ""
-    question = source.cells[cell.origin].released.strip()
-    return cell.text.partition(question)[2].strip() if question else ""
+    question = source.cells[cell.origin].released.split()
+    if not question or same_text(cell.text, source.cells[cell.origin].released):
+        return ""
+    added = []
+    for word in re.findall(r"\S+\s*", cell.text):
+        if question and word.strip() == question[0]:
+            question.pop(0)
+        else:
+            added.append(word)
+    return "" if question else "".join(added).strip()  # if words are gone, the source has changed
 
 
 def _best(original: SourceCell, rivals: list[Cell]) -> Cell:
@@ -80,13 +88,14 @@ def _unfenced(text: str) -> str:
     return "\n".join(_FENCED.findall(text)) or text
 
 
-def _functions(original: SourceCell) -> set[str]:
-    scaffold = statements(original.released) if original.kind == "code" else ()
-    return {name for part in scaffold if part.kind == "def" for name in part.binds}
+def scaffolded(original: SourceCell) -> set[str]:
+    """The functions and classes that an answer cell asks for."""
+    is_code = original.answer and original.kind == "code"
+    return bound_by(original.released, "def", "stub") if is_code else set()
 
 
 def _defines(cell: Cell, original: SourceCell) -> bool:
-    names = _functions(original)
+    names = scaffolded(original)
     return any(re.search(rf"^\s*def {name}\b", cell.text, re.MULTILINE) for name in names)
 
 
@@ -96,8 +105,8 @@ def _answer_in_prose(original: SourceCell, cells: list[Cell]) -> Cell | None:
     if not (prose := [cell for cell in theirs if _defines(cell, original)]):
         return None
     code = (cell for cell in cells if cell.kind == "code" and not is_untouched(cell, original))
-    bound = {name for cell in code for part in statements(cell.text) for name in part.binds}
-    return None if bound & _functions(original) else prose[-1]
+    bound = {name for cell in code for name in bound_by(cell.text)}
+    return None if bound & scaffolded(original) else prose[-1]
 
 
 def _search(source: SourceNotebook, place: int, cells: list[Cell]) -> Cell | None:
@@ -131,37 +140,49 @@ def own_work(source: SourceNotebook, cells: list[Cell]) -> list[Cell]:
     ]
 
 
-def arrange(source: SourceNotebook, cells: list[Cell]) -> list[Cell]:
-    """The notebook in the source's order, with its locked cells as released.
+def restore(source: SourceNotebook, cells: list[Cell]) -> list[Cell]:
+    """The student's notebook with what nbgrader locks as it was released, and put back if gone.
+
+    What they made of a locked cell becomes a cell of their own, just before it.
+    """
+    work, present = set(map(id, own_work(source, cells))), {cell.origin for cell in cells}
+    gone = [
+        Cell(original.kind, original.released, original.id, origin=place)
+        for place, original in enumerate(source.cells)
+        if place not in present
+    ]
+    restored = []
+    for cell in cells:
+        while gone and cell.origin is not None and (gone[0].origin or 0) < cell.origin:
+            restored.append(gone.pop(0))
+        original = None if cell.origin is None else source.cells[cell.origin]
+        if original and not original.answer and (original.kind != "code" or original.locked):
+            restored += [Cell("edited", cell.text)] if id(cell) in work else []
+            cell = Cell(original.kind, original.released, original.id, origin=cell.origin)
+        restored.append(cell)
+    return restored + gone
+
+
+def arrange(source: SourceNotebook, restored: list[Cell]) -> list[Cell]:
+    """The notebook in the source's order, without copies of cells that were given.
 
     The student's own cells stay before the answer that they led up to, or else after the cell
-    that they followed. An edited locked cell becomes one of them.
+    that they followed.
     """
-    before: dict[int, list[Cell]] = defaultdict(list)
-    after: dict[int, list[Cell]] = defaultdict(list)
-    found: dict[int, Cell] = {}
-    work = set(map(id, own_work(source, cells)))
+    work = set(map(id, own_work(source, restored)))
+    placed: list[tuple[float, Cell]] = []
     waiting: list[Cell] = []
     latest = -1
-    for cell in cells:
+    for cell in restored:
         if cell.origin is None:
             waiting += [cell] if id(cell) in work else []
             continue
-        (before[cell.origin] if source.cells[cell.origin].answer else after[latest]).extend(waiting)
-        waiting, latest, found[cell.origin] = [], cell.origin, cell
-    after[latest] += waiting
-    arranged = after[-1]
-    for place, original in enumerate(source.cells):
-        arranged += before[place]
-        theirs = found.get(place)
-        if theirs and (original.answer or (original.kind == "code" and not original.locked)):
-            arranged.append(theirs)
-        elif theirs or original.id or original.kind != "code":
-            if theirs and id(theirs) in work:
-                arranged.append(Cell("edited", theirs.text))
-            arranged.append(Cell(original.kind, original.released, original.id, origin=place))
-        arranged += after[place]
-    return arranged
+        place = cell.origin - 0.25 if source.cells[cell.origin].answer else latest + 0.25
+        placed += [(cell.origin - 0.1 if own.kind == "edited" else place, own) for own in waiting]
+        placed.append((cell.origin, cell))
+        waiting, latest = [], cell.origin
+    placed += [(latest + 0.25, own) for own in waiting]
+    return [cell for _, cell in sorted(placed, key=lambda pair: pair[0])]
 
 
 def digest(cells: list[Cell]) -> str:

@@ -1,171 +1,109 @@
-"""Grades a notebook whose source names its functions: the tests stay outside its process."""
+"""Runs a test outside the student's process, and notes what happened in each of its calls."""
 
-from typing import Any
+from dataclasses import dataclass, field
 
-from floatgrade.judge.matching import own_work
-from floatgrade.judge.program import Program, Step
-from floatgrade.judge.proxy import Caller
-from floatgrade.judge.session import ENVIRONMENT_ERRORS, Session, opening
-from floatgrade.judge.statements import names_read
-from floatgrade.judge.testing import cells_to_run, run_cell, workplace
-from floatgrade.model import Cell, Output, SourceCell, Verdict
+from floatgrade.judge.examiners import Examine
+from floatgrade.judge.kernel import Kernel
+from floatgrade.judge.statements import mentions, statements
+from floatgrade.judge.verdicts import verdict_of
+from floatgrade.model import SourceCell, SourceNotebook, Verdict
+from floatgrade.sandbox import values
 from floatgrade.sandbox.meter import Allowance, StoppedError
-from floatgrade.sandbox.wire import Run
+from floatgrade.sandbox.wire import Call, Failure, Fetch, Reply, Run
+
+_OWN_FAULTS = ("NameError", "ImportError", "ModuleNotFoundError", "SyntaxError")
 
 
-class Grading:
-    def __init__(self, session: Session, cells: list[Cell]) -> None:
-        self.session, self.cells = session, cells
-        self.program = Program(session.source, cells)
-        self.caller = Caller(session)
-        self.namespace: dict[str, Any] = {"__name__": "__main__"}
-        self.namespace |= {name: self.caller.proxy(name) for name in session.source.functions}
-        self.loaded: list[Step] = []
-        self.errors: dict[Step, str] = {}  # of every step that has been run; "" if none
-        self.fatal: set[Step] = set()
-        self.useless: list[tuple[int, set[str]]] = []  # readings in which functions still raised
-        self.packages: set[str] = set()
+@dataclass
+class Trial:
+    """One test in one reading."""
 
-    def run(self) -> None:
-        result = self.session.result
-        with workplace(self.session.job.source.files):
-            for cell in cells_to_run(self.session.source):
-                verdict = self._test(cell)
-                if cell.is_test:
-                    result.verdicts[cell.id] = verdict
-        used = (self.packages | self.caller.packages) & set(self.session.source.forbidden)
-        if used:
-            result.flags.append(f"The answer hands its job to {' and '.join(sorted(used))}.")
-        if not result.flags:
-            self._account_for_missing()
-        self._run_scratch()
+    verdict: Verdict = field(default_factory=lambda: Verdict(0.0))
+    used: set[str] = field(default_factory=set)  # packages that the answer may not hand its job to
+    returned: set[str] = field(default_factory=set)
+    errors: dict[str, Failure] = field(default_factory=dict)  # the first of each function
+    opaque: set[str] = field(default_factory=set)  # classes of results that could not be sent
+    variables: dict[str, object] = field(default_factory=dict)
+    own_fault: str = ""  # an error of the test itself, which may show that it cannot run
 
-    def _test(self, test: SourceCell) -> Verdict:
-        program = self.program
-        named = names_read(test.text) & set(self.session.source.functions)
-        end = program.end_for(test.id, named or program.functions)
-        self.packages |= program.packages(named or program.functions, end)
-        # A test may reach a function through a helper, so all of them are loaded.
-        usual, *others = program.readings(program.functions, end)
-        self._load(usual)
-        verdict = run_cell(test, self.namespace, self.caller)
-        if not test.is_test or verdict.score == test.points:
-            return verdict
-        raised = self.caller.raised and not self.caller.stopped
-        for way, steps in enumerate(others if raised else others[:1]):
-            if steps == usual or (way, named) in self.useless:
-                continue
-            self._load(steps)
-            second = run_cell(test, self.namespace, self.caller)
-            if second.score > verdict.score or (raised and not self.caller.raised):
-                return max(second, verdict, key=lambda each: each.score)
-            if raised:
-                self.useless.append((way, named))
-        self._account_for(verdict, named, end, raised=raised)
-        return verdict
+    @property
+    def rank(self) -> tuple[float, bool, bool]:
+        return self.verdict.score, not self.used, not self.errors
 
-    def _load(self, steps: list[Step]) -> None:
-        """Bring the process to the state that `steps` give, leaving out any that is fatal."""
-        steps = [step for step in steps if step not in self.fatal]
-        if not self.session.process or steps[: len(self.loaded)] != self.loaded:
-            self.session.start("\n".join(step.statement.text for step in steps))
-            self.loaded = []
-        waiting = steps[len(self.loaded) :]
-        for attempt in (1, 2):  # again for what needed a name from further down
-            for step in waiting:
-                try:
-                    self._run_step(step, show=attempt == 1 and step not in self.errors)
-                except StoppedError as error:
-                    self.fatal.add(step)
-                    self.errors[step] = f"it {error}"
-                    self.session.note(f"{opening(step.statement.text)} {error}, and was left out.")
-                    return self._load(steps)
-            waiting = [step for step in waiting if self.errors[step].startswith("NameError")]
-        self.loaded = steps
-        for name in self.session.source.variables:
-            self.session.ask(Run(f"_read = lambda: globals().get({name!r})"), Allowance(5))
-            self.caller.begin_test()
-            value = self.namespace[name] = self.caller.proxy("_read")()
-            self.session.result.values[name] = (value if type(value) is str else repr(value))[:2000]
-        return None
 
-    def _run_step(self, step: Step, *, show: bool) -> None:
-        allowance = Allowance(self.session.limits.call_seconds)
-        reply = self.session.ask(Run(step.statement.text), allowance)
-        failure = reply.failure
-        self.errors[step] = f"{failure.name[:80]}: {failure.message[:300]}" if failure else ""
-        if show:
-            self.session.show(step.cell, reply)
-
-    def _account_for(self, verdict: Verdict, names: set[str], end: int, *, raised: bool) -> None:
-        """Name the cause when points were lost to the notebook rather than to a function."""
-        for name in sorted(names):
-            definitions = self.program.definitions(name)
-            if raised and all(self.errors.get(step) != "" for step in definitions):
-                causes = [self.errors.get(step, "") for step in definitions] + [
-                    step.statement.error
-                    for step in self.program.steps
-                    if f"def {name}" in step.statement.text
-                ]
-                cause = next(filter(None, causes), "no code cell has a function of that name")
-                verdict.message, verdict.finding = f"`{name}` is not defined: {cause}.", None
-                self.session.flag(verdict.message)
-            self._account_for_rivals(name, definitions, end)
-        for step in self.loaded if raised else ():
-            if error := self.errors[step]:
-                tell = (
-                    self.session.flag if error.startswith(ENVIRONMENT_ERRORS) else self.session.note
-                )
-                tell(f"{opening(step.statement.text)} raised {error}")
-
-    def _account_for_missing(self) -> None:
-        """A function that never ran here may have run with the student's own files or NumPy."""
-        for name, error in self.caller.missing.items():
-            if name not in self.caller.returned:
-                # The error's text could quote a hidden test, so the student gets only its name.
-                problem = f"`{name}` never returned, as something is missing: "
-                self.session.result.flags.append(problem + error)
-                self.session.note(problem + error.partition(":")[0])
-                for part in (step.statement for step in self.program.steps):
-                    if part.error and part.text.startswith("def "):
-                        self.session.note(f"{opening(part.text)} was left out. {part.error}")
-
-    def _account_for_rivals(self, name: str, definitions: list[Step], end: int) -> None:
-        versions = [step for step in definitions if step.statement.kind == "def"]
-        above = [step for step in versions if step.position < end]
-        if not above or len({step.statement.shape for step in versions}) == 1:
-            return
-        if versions[-1] is not above[-1]:
-            self.session.flag(
-                f"`{name}` is defined again below its tests. The version above them was graded."
-            )
-        elif not above[-1].essential:
-            self.session.flag(
-                f"`{name}` is defined again after its answer cell. That later version was graded."
-            )
-
-    def _run_scratch(self) -> None:
-        """Run the student's cells in full, for the instructor to see. No score depends on it."""
-        source, session = self.session.source, self.session
-        cells = [
+class Outside:
+    def __init__(self, source: SourceNotebook, kernel: Kernel, notebook_code: str) -> None:
+        self.source, self.kernel, self.notebook_code = source, kernel, notebook_code
+        self.waiting = [
             cell
-            for cell in own_work(source, self.cells)
-            if cell.kind == "code" and (cell.origin is None or not source.cells[cell.origin].locked)
+            for cell in source.cells
+            if cell.kind == "code" and not (cell.answer or cell.is_test)
         ]
-        theirs = set(map(id, cells))
-        if not any(
-            id(step.cell) in theirs and step.statement.kind == "other" and step not in self.errors
-            for step in self.program.steps
-        ):
-            return
-        setup = [Cell("code", step.statement.text) for step in self.program.setup_for(cells)]
-        session.start("\n".join(cell.text for cell in cells))
-        allowance = Allowance(session.limits.scratch_seconds)
-        for cell in setup + cells:
-            cell.outputs = []
+        self.overran: set[str] = set()
+
+    def test(self, test: SourceCell, examine: Examine) -> Trial:
+        above = set(map(id, self.source.cells[: self.source.cells.index(test)]))
+        while self.waiting and id(self.waiting[0]) in above:
+            self._run(self.waiting.pop(0), examine)
+        self._share_names(test)
+        return self._run(test, examine)
+
+    def _share_names(self, test: SourceCell) -> None:
+        """In Jupyter, an answer can use what a visible test imports or assigns."""
+        for part in statements(test.released):
+            calls = any(mentions(part.text, name) for name in self.source.functions)
+            if not calls and any(mentions(self.notebook_code, name) for name in part.binds):
+                self.kernel.run(Run(part.text), self.kernel.limits.call_seconds)
+
+    def _run(self, cell: SourceCell, examine: Examine) -> Trial:
+        trial = self.trial = Trial()
+        self.allowance = _allow(self.kernel.limits.cell_seconds, bool(self.overran))
+        self.stopped, self.warnings = "", list[str]()
+        try:
+            request = Run(cell.text, given=True, numpy_errors=self.kernel.numpy_errors)
+            reply, finding = examine(request, self._fetch())
+            trial.verdict = verdict_of(self.source, cell, reply, trusted=True)
+            if finding:
+                trial.verdict = Verdict(0.0, finding["message"], finding)
+            elif (failure := reply.failure) and not failure.relayed:
+                trial.own_fault = failure.name if failure.name in _OWN_FAULTS else ""
+        except StoppedError as error:
+            self.stopped = self.stopped or str(error)
+        if self.stopped:  # even if the test caught the error
+            trial.verdict = Verdict(0.0, self.stopped)
+        trial.verdict.warnings = list(dict.fromkeys(self.warnings))[:3]
+        return trial
+
+    def _fetch(self) -> dict[str, object]:
+        if names := self.source.variables:
+            reply = self.kernel.ask(Fetch(names), self.allowance)
             try:
-                session.show(cell, session.ask(Run(cell.text), allowance))
-            except StoppedError as error:
-                cell.outputs.append(Output("error", f"Stopped: this cell {error}."))
-                session.note(f"The cell that starts {opening(cell.text)} {error}, at no cost.")
-                return
+                self.trial.variables = dict(zip(names, values.decode(reply.value), strict=True))
+            except Exception:
+                raise StoppedError("Your answers could not be read as data.") from None
+        return self.trial.variables
+
+    def send(self, call: Call) -> Reply:
+        if self.stopped:
+            raise StoppedError(self.stopped)
+        call.watched, trial = self.source.forbidden, self.trial
+        allowance = _allow(self.kernel.limits.call_seconds, call.name in self.overran)
+        try:
+            reply = self.kernel.ask(call, self.allowance, allowance)
+        except StoppedError as error:
+            self.overran.add(call.name)
+            self.stopped = f"`{call.name}` {error}{call.summary}."
+            raise
+        trial.used.update(name for name in reply.used if name in self.source.forbidden)
+        trial.opaque.update(name[:80] for name in reply.opaque[:3])
+        self.warnings += [f"{each.name[:80]}: {each.message[:200]}" for each in reply.warnings[:3]]
+        if not reply.failure:
+            trial.returned.add(call.name)
+        elif reply.failure.builtin != "NotImplementedError":
+            trial.errors.setdefault(call.name, reply.failure)
+        return reply
+
+
+def _allow(seconds: float, overran: bool) -> Allowance:
+    """An endless loop would otherwise use up the whole limit again in every test."""
+    return Allowance(seconds / 5 if overran else seconds)

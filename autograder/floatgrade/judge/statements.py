@@ -1,19 +1,17 @@
-"""Splits a cell into its top-level statements, with the names that each binds and reads."""
+"""Splits a cell into its top-level statements, so that one bad line need not spoil the rest."""
 
 import ast
 import contextlib
 import re
-import symtable
 import warnings
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal
+
+from IPython.core.inputtransformer2 import TransformerManager
 
 _WRAPPING_MAGIC = re.compile(r"\A\s*%%(time|capture|prun)\b.*|^%time ", re.MULTILINE)
 _UNINDENTED = re.compile(r"^(?=[^\s#)\]}])(?!else\b|elif\b|except\b|finally\b)", re.MULTILINE)
-_PREPARES = re.compile(
-    r"import \*|__future__|sys\.path|_magic\('(writefile|run)'|getcontext\(\)\.|setcontext\("
-)
 # What word processors, mail and web pages put in place of spaces, quotes and minus signs.
 _TYPOGRAPHY = str.maketrans(
     "\u00a0\u2002\u2003\u2009\u202f\u3000\u2018\u2019\u201c\u201d\u2013\u2212",
@@ -21,63 +19,44 @@ _TYPOGRAPHY = str.maketrans(
     "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff",
 )
 _UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+_PLACEHOLDER = re.compile(r"raise NotImplementedError.*|return( None| \.\.\.)?|pass")
 
 
 @dataclass(frozen=True)
 class Statement:
     text: str
-    kind: str = "other"  # or "def" or "import"
-    binds: frozenset[str] = frozenset()
-    reads: frozenset[str] = frozenset()
-    packages: dict[str, set[str]] = field(default_factory=dict)  # imported, by the name they serve
-    shape: str = ""  # equal for functions that differ only in comments and layout
-    empty: bool = False  # a function with nothing in it yet
-    error: str = ""
-
-    @property
-    def prepares(self) -> bool:
-        """It may supply any name at all, or it sets up the compiler or `decimal`."""
-        return self.kind != "def" and bool(_PREPARES.search(self.text))
+    binds: frozenset[str] = frozenset()  # by an import, a definition or a plain assignment
+    kind: Literal["def", "stub", "unreadable", "other"] = "other"
 
 
 @lru_cache(maxsize=256)
 def statements(code: str) -> tuple[Statement, ...]:
-    """A syntax error spoils only the statement that holds it."""
     code = _WRAPPING_MAGIC.sub("", code)
     with warnings.catch_warnings(action="ignore"):
-        try:
-            return _parse(code)
-        except _UNREADABLE:
-            return tuple(part for chunk in _UNINDENTED.split(code) for part in _salvage(chunk))
+        if (whole := _parse(code)) is not None:
+            return whole
+        chunks = [(chunk, _parse(chunk)) for chunk in _UNINDENTED.split(code)]
+    return tuple(
+        part
+        for chunk, parts in chunks
+        for part in ((Statement(chunk, kind="unreadable"),) if parts is None else parts)
+    )
 
 
-def _salvage(chunk: str) -> tuple[Statement, ...]:
-    try:
-        return _parse(chunk)
-    except _UNREADABLE as error:
-        detail = str(error)
-        if isinstance(error, SyntaxError):
-            detail = f"{error.msg}, in `{(error.text or '').strip()[:200]}`"
-        return (Statement(chunk, error=f"{type(error).__name__}: {detail}"),)
+def bound_by(code: str, *kinds: str) -> set[str]:
+    """The names that a cell's statements bind: those of these kinds, or of any."""
+    parts = (part for part in statements(code) if part.kind in kinds or not kinds)
+    return {name for part in parts for name in part.binds}
 
 
-def _parse(code: str) -> tuple[Statement, ...]:
-    if (retyped := code.translate(_TYPOGRAPHY)) != code:
-        with contextlib.suppress(SyntaxError):
-            return _parse_as_typed(code)
-    return _parse_as_typed(retyped)
-
-
-def _parse_as_typed(code: str) -> tuple[Statement, ...]:
-    try:
-        tree = ast.parse(code)
-    except SyntaxError:
-        from IPython.core.inputtransformer2 import TransformerManager  # slow, and seldom needed
-
-        code = TransformerManager().transform_cell(code)
-        tree = ast.parse(code)
-    lines = code.split("\n")
-    return tuple(_describe(part, lines) for node in tree.body for part in _separately(node))
+def _parse(code: str) -> tuple[Statement, ...] | None:
+    for text in dict.fromkeys([code, code.translate(_TYPOGRAPHY)]):
+        for convert in (str, TransformerManager().transform_cell):
+            with contextlib.suppress(*_UNREADABLE):
+                lines = (python := convert(text)).split("\n")
+                nodes = [each for node in ast.parse(python).body for each in _separately(node)]
+                return tuple(_describe(node, lines) for node in nodes)
+    return None
 
 
 def _separately(node: ast.stmt) -> list[ast.stmt]:
@@ -90,62 +69,28 @@ def _separately(node: ast.stmt) -> list[ast.stmt]:
 
 
 def _describe(node: ast.stmt, lines: list[str]) -> Statement:
-    if isinstance(node, ast.FunctionDef) and not node.decorator_list:
-        text = "\n".join(lines[node.lineno - 1 : node.end_lineno])
-    else:
-        text = ast.unparse(node)
-    binds, reads = set(), set()
-    for symbol in _globals(symtable.symtable(text, "<cell>", "exec")):
-        if symbol.is_assigned() or symbol.is_imported():
-            binds.add(symbol.get_name())
-        if symbol.is_referenced():
-            reads.add(symbol.get_name())
-    imported = dict(_imports(node))
-    if isinstance(node, ast.FunctionDef):
-        packages = {node.name: set(imported.values())}
+    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        first = min(each.lineno for each in (node, *node.decorator_list))
+        text = "\n".join(lines[first - 1 : node.end_lineno])
         empty = all(map(_is_placeholder, node.body))
-        return Statement(
-            text, "def", frozenset(binds), frozenset(reads), packages, ast.dump(node), empty
-        )
-    kind = "import" if isinstance(node, ast.Import | ast.ImportFrom) else "other"
-    packages = {name: {package} for name, package in imported.items()}
-    return Statement(text, kind, frozenset(binds), frozenset(reads), packages)
-
-
-def _globals(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:
-    outermost = not isinstance(table, symtable.Function | symtable.Class)
-    yield from (symbol for symbol in table.get_symbols() if outermost or symbol.is_global())
-    for child in table.get_children():
-        yield from _globals(child)
-
-
-def _imports(statement: ast.stmt) -> Iterator[tuple[str, str]]:
-    for node in ast.walk(statement):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            for alias in node.names:
-                module = getattr(node, "module", None) or alias.name
-                yield alias.asname or alias.name.partition(".")[0], module.partition(".")[0]
+        return Statement(text, frozenset([node.name]), "stub" if empty else "def")
+    names: list[str] = []
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        names = [each.asname or each.name.partition(".")[0] for each in node.names]
+    elif isinstance(node, ast.Assign | ast.AnnAssign):
+        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        parts = [part for target in targets for part in ast.walk(target)]
+        if not any(isinstance(part, ast.Attribute | ast.Subscript) for part in parts):
+            names = [part.id for part in parts if isinstance(part, ast.Name)]
+    return Statement(ast.unparse(node), frozenset(names) - {"*"})
 
 
 def _is_placeholder(node: ast.stmt) -> bool:
-    if isinstance(node, ast.Raise):
-        return "NotImplementedError" in ast.unparse(node)
-    if isinstance(node, ast.Return):
-        return ast.unparse(node) in ("return", "return None", "return ...")
-    constant = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    return constant or isinstance(node, ast.Pass)
+    if isinstance(node, ast.Expr):
+        return isinstance(node.value, ast.Constant)
+    simple = isinstance(node, ast.Raise | ast.Return | ast.Pass)
+    return simple and bool(_PLACEHOLDER.fullmatch(ast.unparse(node)))
 
 
-def names_read(code: str) -> set[str]:
-    """The names that a cell takes from earlier cells."""
-    read: set[str] = set()
-    bound: set[str] = set()
-    for statement in statements(code):
-        read |= statement.reads - bound
-        bound |= statement.binds
-    return read
-
-
-def only(code: str, *kinds: str) -> str:
-    """The statements of `code` that are of these kinds."""
-    return "\n".join(part.text for part in statements(code) if part.kind in kinds)
+def mentions(code: str, name: str) -> bool:
+    return name in code and bool(re.search(rf"\b{re.escape(name)}\b", code))

@@ -51,6 +51,7 @@ def _prepare(request: Spawn) -> None:
         prepare(request.policy, request.hide_checker)
     if request.plots:
         importlib.import_module("matplotlib.pyplot")
+        importlib.import_module("matplotlib.backends.backend_agg")
     gc.freeze()  # a collection in the child would copy every page
 
 

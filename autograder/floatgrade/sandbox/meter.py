@@ -19,6 +19,10 @@ class StoppedError(BaseException):
     """The student's process ended or passed a limit. No `except Exception` in a test hides it."""
 
 
+class TimeUpError(StoppedError):
+    """It has had its time, and is still alive."""
+
+
 class OvertimeError(BaseException):
     """The wall clock ran out. That may be the machine's fault, so it never decides a score."""
 
@@ -33,9 +37,9 @@ class Allowance:
     def spend(self, cpu: float, asleep: float) -> None:
         self.start = self.start or (cpu, asleep)
         if cpu - self.start[0] > self.seconds:
-            raise StoppedError(f"was still running after {self.seconds:g} s of CPU time")
+            raise TimeUpError(f"was still running after {self.seconds:g} s of CPU time")
         if asleep - self.start[1] > self.seconds:
-            raise StoppedError(f"was still waiting after {self.seconds:g} s")
+            raise TimeUpError(f"was still waiting after {self.seconds:g} s")
 
 
 class Meter:

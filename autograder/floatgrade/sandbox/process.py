@@ -17,9 +17,8 @@ from floatgrade.sandbox.meter import TICK, Allowance, Meter, StoppedError
 from floatgrade.sandbox.wire import (
     HEADER_BYTES,
     READY,
-    Call,
     Reply,
-    Run,
+    Request,
     Spawn,
     Spawned,
     frame,
@@ -33,6 +32,7 @@ _CANNOT_CONFINE = (
     "with all your own rights instead, pass --unconfined to floatgrade, or set "
     "c.FloatGrade.unconfined = True in nbgrader_config.py."
 )
+_SECONDS_TO_STOP = 0.5
 _REPLIES = msgpack.Decoder(Reply)
 
 
@@ -45,32 +45,41 @@ class StudentProcess:
             self.events.register(listener, select.POLLIN)
         channel.setblocking(False)
 
-    def ask(self, request: Run | Call, *allowances: Allowance) -> Reply:
+    def ask(self, request: Request, *allowances: Allowance) -> Reply:
         """Raises StoppedError if the process dies, passes a limit or answers nonsense."""
+        return self._exchange(memoryview(frame(request)), allowances)
+
+    def interrupt(self) -> Reply:
+        """Press Jupyter's stop button, and give the reply that was being waited for."""
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self.meter.main.pid, signal.SIGINT)
+        return self._exchange(memoryview(b""), (Allowance(_SECONDS_TO_STOP),))
+
+    def _exchange(self, unsent: memoryview, allowances: tuple[Allowance, ...]) -> Reply:
         try:
-            unsent = memoryview(frame(request))
             while unsent:
                 try:
                     unsent = unsent[self.channel.send(unsent) :]
                 except BlockingIOError:
                     self._wait(select.POLLOUT, allowances)
-            size = int.from_bytes(self._read(HEADER_BYTES, allowances))
-            if size > LARGEST_REPLY:
+            self._receive(HEADER_BYTES, allowances)
+            end = HEADER_BYTES + int.from_bytes(self.received[:HEADER_BYTES])
+            if end > LARGEST_REPLY:
                 raise StoppedError(f"gave a result of more than {LARGEST_REPLY // MEGABYTE} MB")
-            return _REPLIES.decode(self._read(size, allowances))
+            self._receive(end, allowances)
+            body, self.received = self.received[HEADER_BYTES:end], self.received[end:]
+            return _REPLIES.decode(body)
         except ConnectionError:
             raise StoppedError("ended or crashed Python") from None
         except (msgspec.DecodeError, UnicodeError, RecursionError):
             raise StoppedError("wrote to the grader's connection") from None
 
-    def _read(self, size: int, allowances: tuple[Allowance, ...]) -> bytearray:
+    def _receive(self, size: int, allowances: tuple[Allowance, ...]) -> None:
         while len(self.received) < size:
             self._wait(select.POLLIN, allowances)
             if not (chunk := self.channel.recv(1 << 18)):
                 raise ConnectionError
             self.received += chunk
-        taken, self.received = self.received[:size], self.received[size:]
-        return taken
 
     def _wait(self, event: int, allowances: tuple[Allowance, ...]) -> None:
         self.events.register(self.channel, event)

@@ -1,121 +1,181 @@
-"""An IPython shell that records a bounded amount of what cells print and draw."""
+"""IPython as a kernel runs it, with its output going to a `Recording`."""
 
-import base64
-import inspect
-import io
+import contextlib
+import functools
+import linecache
+import os
 import re
 import subprocess
 import sys
 import tempfile
-from typing import Any, Literal
+import traceback
+import warnings
+from collections.abc import Iterable
+from numbers import Real
+from pathlib import Path
+from typing import Any
 
+import numpy as np
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
-from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
-from IPython.core.pylabtools import import_pylab
+from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from floatgrade.model import Output
-from floatgrade.sandbox.wire import printable
+from floatgrade.sandbox.recording import CELL_PREFIX, Recording, Stream
+from floatgrade.sandbox.wire import Failure, NumpyErrors, Reply, Run, printable
 
-CELL_PREFIX = "<ipython-input-"
 _INSTALLER = re.compile(r"\b(pip3?|conda|mamba|micromamba|apt|apt-get|uv)\b.*\b(install|add)\b")
-_MOST_PICTURES = 8
-
-TextKind = Literal["stdout", "stderr", "warning", "result", "error"]
-
-
-class Recording:
-    """The output of one request."""
-
-    def __init__(self) -> None:
-        self.reset(0)
-
-    def reset(self, room: int) -> None:
-        self.room = room
-        self.outputs: list[Output] = []
-        self.cut = False
-        self.complained = False
-
-    def add(self, kind: TextKind, text: str) -> None:
-        self.cut |= len(text) > self.room
-        if text := printable(text[: self.room]):
-            self.room -= len(text)
-            if kind in ("stdout", "stderr") and self.outputs and self.outputs[-1].kind == kind:
-                self.outputs[-1].text += text
-            else:
-                self.outputs.append(Output(kind, text))
+_KNOWN_MODULES = ("builtins", "numpy.exceptions")
+_NUMPY_MODES = ("ignore", "warn", "raise")  # the others need a callback, which does not travel
 
 
-class Stream(io.TextIOBase):
-    encoding = "utf-8"
-
-    def __init__(self, recording: Recording, kind: TextKind) -> None:
-        self.recording, self.kind = recording, kind
-
-    def write(self, text: str) -> int:
-        self.recording.add(self.kind, text)
-        if text and self.kind == "stderr" and _cells_running() == 1:
-            self.recording.complained = True
-        return len(text)
-
-    def writable(self) -> bool:
-        return True
-
-    def close(self) -> None:
-        """Stays open, as later cells print too."""
+class RelayedError(Exception):
+    """Marks an error that a student's function raised in another process."""
 
 
-def _cells_running() -> int:
-    """More than one means that a cell has called a function from another cell."""
-    names, frame = set(), inspect.currentframe()
-    while frame:
-        names.add(frame.f_code.co_filename)
-        frame = frame.f_back
-    return sum(name.startswith(CELL_PREFIX) for name in names)
+def describe(error: BaseException) -> Failure:
+    builtin = next(kind for kind in type(error).__mro__ if kind.__module__ in _KNOWN_MODULES)
+    lines = [
+        (place.f_code.co_filename, line or 0)
+        for place, line in traceback.walk_tb(error.__traceback__)
+        if place.f_code.co_filename.startswith(CELL_PREFIX)
+    ]
+    failure = Failure(type(error).__name__, builtin.__name__, printable(str(error)[:1000]))
+    failure.relayed = isinstance(error, RelayedError)
+    if lines:
+        failure.line = lines[0][1]
+        failure.place = printable(linecache.getline(*lines[-1]).strip())
+    elif isinstance(error, SyntaxError):
+        failure.message = printable(f"{error.msg}, in `{(error.text or '').strip()[:200]}`")
+    return failure
+
+
+def numpy_modes(errors: NumpyErrors) -> Any:
+    """Those of another process's settings that can be given to `np.seterr`."""
+    known = np.geterr()
+    return {kind: mode for kind, mode in errors.items() if kind in known and mode in _NUMPY_MODES}
+
+
+def prefer_local_modules(names: Iterable[str]) -> None:
+    """Look for modules as a kernel does: in the working folder, and then among the packages."""
+    packages = (n for n, path in enumerate(sys.path) if Path(path).name.endswith("-packages"))
+    sys.path.insert(next(packages, 0), "")
+    if local := set(names) - sys.stdlib_module_names:
+        for name in [name for name in sys.modules if name.partition(".")[0] in local]:
+            del sys.modules[name]
 
 
 class _Results(DisplayHook):
+    text = ""
+
     def write_output_prompt(self) -> None:
         pass
 
     def write_format_data(self, format_dict: dict[str, Any], md_dict: Any = None) -> None:
-        Shell.instance().recording.add("result", format_dict.get("text/plain", ""))
+        self.text = format_dict.get("text/plain", "")
+        Shell.instance().recording.display(format_dict)
 
 
 class _Displays(DisplayPublisher):
     def publish(self, data: dict[str, Any], *args: Any, **kwargs: Any) -> None:
-        Shell.instance().recording.add("result", data.get("text/plain", ""))
+        Shell.instance().recording.display(data)
+
+    def clear_output(self, wait: bool = False) -> None:
+        Shell.instance().recording.reset(Shell.instance().room)
 
 
 class Shell(InteractiveShell):
     recording = Recording()
+    given = False  # whether the instructor wrote the cell that is running
+    pinned: dict[str, Any]  # names that every cell finds, whatever an earlier one did to them
+    filters: list[Any]  # of warnings, as the cell found them
+    error: BaseException | None = None  # of the last cell
+    room = 0  # for the characters of one request's output
 
     @classmethod
     def create(cls) -> "Shell":
-        config = Config({"HistoryManager": {"enabled": False}})
         with tempfile.TemporaryDirectory() as profile:
             shell = cls.instance(
-                config=config,
+                config=Config({"HistoryManager": {"enabled": False}}),
                 ipython_dir=profile,
                 displayhook_class=_Results,
                 display_pub_class=_Displays,
             )
         for name in ("pip", "conda", "mamba", "micromamba", "uv"):
             shell.register_magic_function(lambda line: shell.system("pip install"), "line", name)
-        shell.register_magic_function(lambda line: None, "line", "matplotlib")
-        shell.register_magic_function(lambda line: import_pylab(shell.user_ns), "line", "pylab")
-        shell.user_ns.update(exit=sys.exit, quit=sys.exit)
-        shell.run("pass")  # warms up what the first cell would import
+        shell.pinned = {}
+        shell.run(Run("pass"))  # warms up what the first cell would import
+        shell.clear()
         return shell
 
-    def run(self, code: str) -> ExecutionResult:
-        result: ExecutionResult = self.run_cell(code)  # type: ignore[no-untyped-call]
-        self.collect_figures()
-        return result
+    def clear(self) -> None:
+        """Forget all names and history. IPython's own `reset` takes many times as long."""
+        history: Any = self.history_manager
+        history.reset(new_session=False)
+        history.input_hist_parsed[:] = history.input_hist_raw[:] = [""]
+        self.execution_count = 1
+        self.recording.given_cells.clear()
+        self.user_ns.clear()
+        self.user_ns.update(__name__="__main__", __doc__=None)
+        self.init_user_ns()  # type: ignore[no-untyped-call]
+        self.user_ns.update(exit=sys.exit, quit=sys.exit)
+
+    def capture(self, room: int) -> None:
+        """From now on, record what this process prints and warns of."""
+        self.room = room
+        recording = self.recording
+        vars(sys).update(stdout=Stream(recording, "stdout"), stderr=Stream(recording, "stderr"))
+        warnings.showwarning = lambda message, category, *_, **__: recording.add(
+            "warning", f"{category.__name__}: {message}"
+        )
+
+    def run(self, request: Run) -> Reply:
+        self.recording.reset(self.room)
+        self.given, self.filters = request.given, list(warnings.filters)
+        self.user_ns.update(self.pinned)
+        np.seterr(**numpy_modes(request.numpy_errors))
+        result = self.run_cell(request.code, store_history=True)  # type: ignore[no-untyped-call]
+        error = self.error = result.error_before_exec or result.error_in_exec
+        return Reply(
+            failure=None if error is None else describe(error),
+            number=self._number(result.result),
+            printed=self.recording.printed,
+            complained=self.recording.complained,
+            numpy_errors=numpy_modes(np.geterr()),  # type: ignore[arg-type]
+        )
+
+    def _number(self, value: Any) -> float | None:
+        """nbgrader reads a number from what a cell shows. NumPy's no longer show as plain ones."""
+        if isinstance(value, np.ndarray) and value.ndim == 0:
+            value = value[()]
+        if value is not None and not isinstance(value, bool):
+            with contextlib.suppress(ValueError, OverflowError):
+                return float(value if isinstance(value, Real) else self.displayhook.text)  # type: ignore[attr-defined]
+        return None
+
+    async def run_ast_nodes(self, nodelist: Any, cell_name: str, *args: Any, **named: Any) -> Any:
+        if self.given:
+            self.recording.given_cells.add(cell_name)
+        return await super().run_ast_nodes(nodelist, cell_name, *args, **named)
+
+    @functools.lru_cache(maxsize=512)  # noqa: B019
+    def _without_magics(self, code: str) -> str:
+        return super().transform_cell(code)
+
+    def transform_cell(self, raw_cell: str) -> str:
+        """Tests come again for every student. A single line can be a magic, by the names in use."""
+        if "\n" in raw_cell.strip() and self.given:
+            return self._without_magics(raw_cell)
+        return super().transform_cell(raw_cell)
 
     def init_virtualenv(self) -> None:
         pass
+
+    def enable_gui(self, gui: Any = None) -> None:
+        pass
+
+    def enable_matplotlib(self, gui: Any = None) -> Any:
+        return super().enable_matplotlib("inline")  # type: ignore[no-untyped-call]
 
     def system(self, cmd: str) -> None:
         if _INSTALLER.search(cmd):
@@ -123,23 +183,24 @@ class Shell(InteractiveShell):
             return
         command = self.var_expand(cmd, depth=1)  # type: ignore[no-untyped-call]
         done = subprocess.run(command, shell=True, capture_output=True, check=False)
-        print((done.stdout + done.stderr).decode(errors="replace"), end="")
+        self.user_ns["_exit_code"] = done.returncode
+        print(os.fsdecode(done.stdout + done.stderr), end="")
 
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
-        """Errors are reported from the cell's result; IPython's own display is slow."""
+        """Only the error's name and message are kept, as IPython's own display is slow."""
+        error = args[0][1] if args and isinstance(args[0], tuple) else sys.exc_info()[1]
+        if error is not None:
+            failure = describe(error)
+            self.recording.add("error", f"{failure.name}: {failure.message}")
 
     showsyntaxerror = showindentationerror = showtraceback
 
-    def collect_figures(self) -> None:
-        pyplot = sys.modules.get("matplotlib.pyplot")
-        if not pyplot:
-            return
-        try:
-            for number in pyplot.get_fignums()[:_MOST_PICTURES]:
-                picture = io.BytesIO()
-                pyplot.figure(number).savefig(picture, format="png", dpi=72)
-                text = base64.b64encode(picture.getvalue()).decode()
-                self.recording.outputs.append(Output("png", text))
-        except Exception as error:
-            self.recording.add("warning", f"A figure could not be drawn: {error}")
-        pyplot.close("all")
+    def _showtraceback(self, etype: Any, evalue: Any, stb: Any) -> None:
+        self.recording.add("error", f"{etype.__name__}: {evalue}")
+
+    def _format_exception_for_storage(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        return {}
+
+    def _tee(self, channel: str) -> Any:
+        """IPython would keep a copy of all that is printed, without limit."""
+        return contextlib.nullcontext()

@@ -15,6 +15,8 @@ HEADER_BYTES = 8
 READY = b"ready"
 RESULTS_KEPT = 32  # on both sides, to show a function that reuses its result's memory
 
+NumpyErrors = dict[str, str]  # as `np.geterr` gives them
+
 
 class Spawn(Struct):
     """Asks the fork server for a process. It carries nothing of any student or test."""
@@ -29,15 +31,30 @@ class Spawned(Struct):
     folder: str
 
 
+class Begin(Struct, tag=True):
+    """Comes before the first cell."""
+
+    modules: list[str]  # files beside the notebook, which win over packages of the same name
+    functions: list[str] = []  # of another process, for which this one's tests need stand-ins
+
+
 class Run(Struct, tag=True):
     code: str
-    keep_settings: bool = False
+    given: bool = False  # the instructor wrote it, so what it prints is a test's own word
+    numpy_errors: NumpyErrors = {}  # to be set first
 
 
 class Call(Struct, tag=True):
     name: str
     arguments: bytes  # a pickle, which only ever travels towards the student
-    watched: list[str]
+    numpy_errors: NumpyErrors = {}  # as the test has them
+    relay_warnings: bool = False  # the test has set filters, which overrule the student's
+    watched: list[str] = []  # packages whose use is to be reported
+    summary: str = ""  # of the arguments, for the message if it has to be stopped
+
+
+class Fetch(Struct, tag=True):
+    names: list[str]
 
 
 class Failure(Struct):
@@ -46,20 +63,32 @@ class Failure(Struct):
     message: str
     line: int = 0  # in the cell that was run
     place: str = ""  # the deepest line of any cell, with its text
+    relayed: bool = False  # it was raised in a student's function, in another process
 
 
-class Reply(Struct):
-    """What a student's process answers. None of it is trusted."""
+class Reply(Struct, tag=True, omit_defaults=True):
+    """What a confined process answers. None of it is trusted."""
 
-    value: Any = None
-    changed: list[tuple[int | str, Any]] = []
-    overwritten: list[tuple[int, Any]] = []  # earlier results, counted back from the latest
     failure: Failure | None = None
-    warnings: list[Failure] = []
     outputs: list[Output] = []
     cut: bool = False
-    complained: bool = False  # the cell itself wrote to stderr
+    # To Run:
+    number: float | None = None  # on the cell's last line
+    printed: str = ""  # by the instructor's code
+    complained: bool = False  # that code wrote to stderr or showed a traceback
+    numpy_errors: NumpyErrors = {}
+    call: Call | None = None  # the cell goes on when it has the reply to this
+    # To Call and Fetch:
+    value: Any = None
+    is_argument: int | str | None = None
+    changed: list[tuple[int | str, Any]] = []
+    overwritten: list[tuple[int, Any]] = []  # earlier results, counted back from the latest
+    warnings: list[Failure] = []
     used: list[str] = []
+    opaque: list[str] = []  # the classes of objects in the value that could not be sent
+
+
+Request = Begin | Run | Call | Fetch | Reply
 
 
 def frame(message: object) -> bytes:
@@ -85,7 +114,7 @@ def start_server(module: str, channel: socket.socket) -> subprocess.Popen[bytes]
         # Otherwise glibc hands the pages of each large array back, and faults them in again.
         "MALLOC_MMAP_THRESHOLD_": "4194304",
         "MALLOC_TRIM_THRESHOLD_": "16777216",
-        "MPLBACKEND": "agg",
+        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         "NBGRADER_EXECUTION": "autograde",
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",

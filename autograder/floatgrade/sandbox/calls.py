@@ -1,0 +1,51 @@
+"""Answers a test's call of a student's function, with all that the call changed."""
+
+import contextlib
+import sys
+import warnings
+from collections import deque
+from typing import Any
+
+import numpy as np
+
+from floatgrade.sandbox.arguments import unpack_arguments
+from floatgrade.sandbox.libraries import Watch
+from floatgrade.sandbox.shell import describe, numpy_modes
+from floatgrade.sandbox.values import Encoder, encode
+from floatgrade.sandbox.wire import Call, Reply
+
+
+def answer_call(request: Call, namespace: dict[str, Any], results: deque[object]) -> Reply:
+    reply, encoder = Reply(), Encoder(drain=True)
+    watch = Watch(request.watched, namespace.get(request.name))
+    arguments: list[tuple[int | str, Any, Any]] = []
+    with contextlib.ExitStack() as settings:
+        settings.enter_context(np.errstate(**numpy_modes(request.numpy_errors)))
+        caught = settings.enter_context(warnings.catch_warnings(record=True))
+        if request.relay_warnings:
+            warnings.simplefilter("default")
+        try:
+            if request.name not in namespace:
+                raise NameError(f"name {request.name!r} is not defined")
+            positional, named = unpack_arguments(request.arguments, namespace)
+            arguments = [(k, v, encode(v)) for k, v in (*enumerate(positional), *named.items())]
+            sys.settrace(watch)
+            try:
+                value = namespace[request.name](*positional, **named)
+            finally:
+                sys.settrace(None)
+            reply.value = encoder.encode(value)
+            reply.is_argument = next((key for key, given, _ in arguments if given is value), None)
+            reply.overwritten = [
+                (age, encode(earlier))
+                for age, earlier in enumerate(results)
+                if isinstance(value, np.ndarray) and isinstance(earlier, np.ndarray)
+                if np.may_share_memory(value, earlier)
+            ]
+            results.appendleft(value)
+        except BaseException as error:
+            reply.failure = describe(error)
+    reply.warnings = [describe(w.message) for w in caught[:10] if isinstance(w.message, Warning)]
+    reply.changed = [(key, new) for key, value, old in arguments if (new := encode(value)) != old]
+    reply.used, reply.opaque = watch.used, encoder.opaque
+    return reply
