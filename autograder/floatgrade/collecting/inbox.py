@@ -3,7 +3,6 @@
 import contextlib
 import logging
 import os
-import pwd
 import stat
 from collections import defaultdict
 from dataclasses import dataclass
@@ -122,6 +121,8 @@ class Inbox:
 
 
 def _account(uid: int) -> str:
+    import pwd  # Windows lacks it, and has no exchange either
+
     try:
         return pwd.getpwuid(uid).pw_name
     except KeyError:

@@ -12,7 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from floatgrade.course.folder import Course
-    from floatgrade.grading.rescheduling import open_schedule, regrade
+    from floatgrade.grading.rescheduling import follow_dates, open_schedule
 
     course, when = Course.open(), " ".join(arguments.when)
     for name in [arguments.assignment] if arguments.assignment else course.assignments():
@@ -20,5 +20,5 @@ def run(arguments: Namespace) -> None:
             if when:
                 schedule.set_due(None if when.lower() == "none" else when)
             print(schedule.describe())
-        if when:
-            regrade(course, schedule.name)
+        for line in follow_dates(course, schedule.name) if when else ():
+            print(line)

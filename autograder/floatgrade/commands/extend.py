@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from floatgrade.course.folder import Course
-    from floatgrade.grading.rescheduling import open_schedule, regrade
+    from floatgrade.grading.rescheduling import follow_dates, open_schedule
 
     course = Course.open()
     with open_schedule(course, arguments.assignment) as schedule:
@@ -28,4 +28,5 @@ def run(arguments: Namespace) -> None:
         until = " ".join(arguments.until or ())
         schedule.extend(student, days=arguments.days or 0, hours=arguments.hours or 0, until=until)
         print(schedule.describe(student))
-    regrade(course, schedule.name, student)
+    for line in follow_dates(course, schedule.name, student):
+        print(line)

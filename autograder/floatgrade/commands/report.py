@@ -1,6 +1,5 @@
 """Write one page on how the class did, what to reteach and who needs attention."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -13,10 +12,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from floatgrade.course.folder import Course
+    from floatgrade.grading.terminal import say_waiting
     from floatgrade.report.page import write_report
 
     course = Course.open()
     path = arguments.out or course.root / "report.html"
-    with course.lock(lambda: print("Waiting for another run to finish.", file=sys.stderr)):
+    with course.lock(say_waiting):
         write_report(course, arguments.assignment or arguments.option, path)
     print(f"Wrote {path}. It names students, so keep it to yourself.")

@@ -12,7 +12,7 @@ from floatgrade.course.folder import Course
 from floatgrade.course.records import load_versioned
 from floatgrade.fingerprints import fingerprint
 
-_NAME = re.compile(r"(\d{8}T\d{6}\.\d{6}Z)_([0-9a-f]{16})(_aside)?")
+_NAME = re.compile(r"(\d{8}T\d{6}\.\d{6}Z)_([0-9a-f]{16})(_aside)?(?:_(\d+))?")
 _TIME = "%Y%m%dT%H%M%S.%fZ"
 _MOST_FLAGS = 20
 
@@ -20,6 +20,7 @@ _MOST_FLAGS = 20
 @dataclass(frozen=True, order=True)
 class Attempt:
     time: datetime  # in UTC, with no zone, as nbgrader stores it
+    revision: int  # counts the times that the instructor changed its files
     folder: Path
     digest: str
     aside: bool  # handed in under a name that was not the account's
@@ -45,7 +46,9 @@ class Attempts:
 
     def all(self) -> list[Attempt]:
         return sorted(
-            Attempt(datetime.strptime(name[1], _TIME), path, name[2], bool(name[3]))
+            Attempt(
+                datetime.strptime(name[1], _TIME), int(name[4] or 0), path, name[2], bool(name[3])
+            )
             for path in self.folder.glob("*")
             if (name := _NAME.fullmatch(path.name))
         )
@@ -62,13 +65,35 @@ class Attempts:
         digest = fingerprint(files)[:16]
         if any((known.digest, known.aside) == (digest, aside) for known in self.all()):
             return None
-        draft = self._draft()
         stamp = f"{time:%Y-%m-%d %H:%M:%S.%f} UTC".encode()
-        for name, content in (files | {"timestamp.txt": stamp}).items():
+        return self._store(files | {"timestamp.txt": stamp}, time, digest, aside=aside)
+
+    def keep_submitted(self, files: dict[str, bytes], time: datetime) -> None:
+        """Store work that was put in submitted/ by hand, or repaired there, before it is replaced."""
+        work = {name: content for name, content in files.items() if name != "timestamp.txt"}
+        digest = fingerprint(work)[:16]
+        last = max((known for known in self.all() if known.time == time), default=None)
+        if last is None:
+            self._store(files, time, digest)
+        elif last.digest != digest:
+            self._store(files, time, digest, aside=last.aside, revision=last.revision + 1)
+
+    def _store(
+        self,
+        files: dict[str, bytes],
+        time: datetime,
+        digest: str,
+        *,
+        aside: bool = False,
+        revision: int = 0,
+    ) -> Attempt:
+        draft = self._draft()
+        for name, content in files.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_bytes(content)
-        folder = self.folder / f"{time:{_TIME}}_{digest}{'_aside' if aside else ''}"
-        return Attempt(time, draft.rename(folder), digest, aside)
+        ending = ("_aside" if aside else "") + (f"_{revision}" if revision else "")
+        folder = draft.rename(self.folder / f"{time:{_TIME}}_{digest}{ending}")
+        return Attempt(time, revision, folder, digest, aside)
 
     def submit(self, attempt: Attempt) -> None:
         """Copy an attempt to submitted/. What it displaces is kept, unless it is an attempt."""
@@ -86,8 +111,9 @@ class Attempts:
         shutil.move(draft, self.submitted)
 
     def flags(self) -> list[str]:
-        stored = load_versioned(self.folder / "flags.json", _Flags)
-        return stored.flags if stored else []
+        if stored := load_versioned(path := self.folder / "flags.json", _Flags):
+            return stored.flags
+        return ["The flags.json beside their attempts is damaged."] if path.exists() else []
 
     def flag(self, problems: list[str]) -> None:
         if problems:

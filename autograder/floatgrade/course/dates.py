@@ -1,5 +1,7 @@
 """Reads a date as an instructor types it, and refuses one that could mean two moments."""
 
+import contextlib
+import functools
 import re
 import zoneinfo
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
@@ -13,11 +15,16 @@ _ZONE_NAME = re.compile(r"\s+([A-Za-z]+/[\w+/-]+)$")
 _OFFSET = re.compile(r"\s*(?:UTC|GMT|(?<=\d)Z)?\s*(?:([+-])(\d\d?):?(\d\d)?)?$", re.IGNORECASE)
 
 
+@functools.cache
+def _zones() -> dict[str, str]:
+    return {name.lower(): name for name in zoneinfo.available_timezones()}
+
+
 def split_zone(text: str) -> tuple[str, tzinfo | None]:
     """Take "Europe/Paris", "UTC", "UTC+1" or "-05:00" off the end of a date."""
     text = text.strip().replace("−", "-")
     if named := _ZONE_NAME.search(text):
-        zones = {name.lower(): name for name in zoneinfo.available_timezones()}
+        zones = _zones()
         if named[1].lower() not in zones:
             raise CourseError(f"There is no time zone {named[1]!r}. Write it as in {EXAMPLE}.")
         return text[: named.start()], zoneinfo.ZoneInfo(zones[named[1].lower()])
@@ -53,6 +60,10 @@ def read_moment(text: str, usual_zone: tzinfo | None) -> datetime:
 
 
 def _read_local(text: str) -> datetime:
+    if re.fullmatch(r"2\d{3}-\d\d-\d\d \d\d:\d\d:[\d.]+", text):  # each timestamp.txt of a class
+        with contextlib.suppress(ValueError):
+            return datetime.fromisoformat(text)
+
     def refuse_zone(name: str | None, offset: int | None) -> None:
         if name or offset is not None:
             raise CourseError(
@@ -69,7 +80,11 @@ def _read_local(text: str) -> datetime:
         orders = [] if year_first else [read(first, dayfirst=True), read(first, yearfirst=True)]
     except (ValueError, OverflowError):
         raise CourseError(f"{text!r} is not a date. Write it as in {EXAMPLE}.") from None
-    if local.date() != with_other.date() or str(local.year) not in text or local.year < 2000:
+    if (
+        local.date() != with_other.date()
+        or str(local.year) not in text
+        or not 2000 <= local.year < 3000
+    ):
         raise CourseError(f"{text!r} needs a day, a month and a four-digit year, as in {EXAMPLE}.")
     if rivals := set(orders) - {local}:
         raise CourseError(

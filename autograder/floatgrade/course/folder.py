@@ -1,28 +1,32 @@
 """An nbgrader course folder, with its configuration."""
 
 import contextlib
-import fcntl
+import fnmatch
 import glob
 import re
 import sys
 from collections.abc import Callable, Iterator
+from datetime import tzinfo
 from pathlib import Path
 
+import filelock
 import msgspec
 from jupyter_core.paths import jupyter_config_path
-from nbgrader import api, dbutil
 from nbgrader.coursedir import CourseDirectory
-from sqlalchemy.exc import DatabaseError
 from traitlets import Bool, Dict, List, Unicode
 from traitlets.config import Config, Configurable
 from traitlets.config.loader import JSONFileConfigLoader, PyFileConfigLoader
 
+from floatgrade.course import dates
+from floatgrade.course.database import Gradebook
 from floatgrade.course.ownership import hand_back
+from floatgrade.course.records import load_versioned
 from floatgrade.errors import CourseError
 from floatgrade.model import Limits, Policy
 
 CONFIG_FILE = "nbgrader_config.py"
 GUARD_FILE = "nbgrader_config.json"  # nbgrader reads it even if the other has an error
+ZONE_FILE = "timezone.json"
 _LOADERS = {CONFIG_FILE: PyFileConfigLoader, GUARD_FILE: JSONFileConfigLoader}
 
 
@@ -38,10 +42,14 @@ class FloatGrade(Configurable):
 
 def load_config(root: Path) -> Config:
     """Raises CourseError for a file with an error, which nbgrader would only skip."""
+    return _read_config(root, *reversed(jupyter_config_path()))
+
+
+def _read_config(root: Path, *defaults: str) -> Config:
     if str(root) not in sys.path:
         sys.path.append(str(root))  # for plugins beside the configuration
     config = Config()
-    for folder in [*reversed(jupyter_config_path()), str(root)]:
+    for folder in [*defaults, str(root)]:
         for name, loader in _LOADERS.items():
             if (path := Path(folder, name)).exists():
                 try:
@@ -52,10 +60,14 @@ def load_config(root: Path) -> Config:
     return config
 
 
-def _schema_version() -> str | None:
-    from alembic.script import ScriptDirectory
+def matching(names: list[str], pattern: str) -> list[str]:
+    """The names that nbgrader's `pattern` picks. A name such as "hw[1]" picks itself."""
+    return [pattern] if pattern in names else fnmatch.filter(names, pattern or "*")
 
-    return ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()
+
+class StoredZone(msgspec.Struct):
+    zone: str
+    version: int = 1
 
 
 class Course:
@@ -65,6 +77,7 @@ class Course:
         self.layout, self.config = layout, config
         self.root = Path(layout.root)
         self.settings = FloatGrade(config=config)
+        self._last_gradebook: Gradebook | None = None
 
     @classmethod
     def open(cls, root: Path = Path()) -> "Course":
@@ -76,23 +89,62 @@ class Course:
                 "Change to the course's folder, or make one with `floatgrade init DIR`."
             )
         config = load_config(root)
-        config.CourseDirectory.root = str(root / config.CourseDirectory.get("root", ""))
+        named = (root / config.CourseDirectory.get("root", "")).resolve()
+        if named != root:
+            config.merge(_read_config(named))  # as nbgrader does
+        config.CourseDirectory.root = str(named)
         return cls(CourseDirectory(config=config), config)
+
+    @classmethod
+    def of(cls, layout: CourseDirectory) -> "Course":
+        """The course that a part of nbgrader is at work on, with its files read again.
+
+        nbgrader's own copy of them skips a file with an error. In Formgrader, it also keeps a
+        setting that has been deleted.
+        """
+        root, here, config = Path(layout.root).resolve(), Path.cwd(), Config()
+        if here != root and (here / CONFIG_FILE).exists():
+            nearby = load_config(here)
+            if (here / nearby.CourseDirectory.get("root", "")).resolve() == root:
+                config = nearby
+        config.merge(_read_config(root) if config else load_config(root))
+        config.merge(getattr(layout.parent, "cli_config", {}))
+        return cls(layout, config)
+
+    @property
+    def zone(self) -> tzinfo | None:
+        """The time zone of the last due date that was set."""
+        stored = load_versioned(self.root / ZONE_FILE, StoredZone)
+        return dates.split_zone(f"at {stored.zone}")[1] if stored else None
 
     def folder(self, step: str, student: str, assignment: str) -> Path:
         """`step` is source, release, submitted, autograded, feedback or results."""
         directory = getattr(self.layout, f"{step}_directory", step)
         return Path(self.layout.format_path(directory, student, assignment))
 
-    def assignments(self) -> list[str]:
+    def source_folders(self) -> list[str]:
         names = self._names(str(self.folder("source", ".", "\0")))
+        return [name for name in names if self.folder("source", ".", name).is_dir()]
+
+    def assignments(self) -> list[str]:
+        names = self.source_folders()
         return [name for name in names if any(self.folder("source", ".", name).glob("*.ipynb"))]
 
-    def students(self, assignment: str, step: str = "submitted") -> list[str]:
-        """Who has a folder for `assignment` under `step`."""
-        excluded = self.layout.student_id_exclude.split(",")
+    def students(
+        self, assignment: str, step: str = "submitted", *, removed: bool = False
+    ) -> list[str]:
+        """Who has a folder for `assignment` under `step`. With `removed`, who had, and has left."""
+        excluded, gone = self.layout.student_id_exclude.split(","), self.removed()
         names = self._names(str(self.folder(step, "\0", assignment)))
-        return [name for name in names if name not in excluded and name.isprintable()]
+        names = [name for name in names if name not in excluded and name.isprintable()]
+        return [name for name in names if (name in gone) == removed]
+
+    def removed(self) -> set[str]:
+        """Those who were taken out of the gradebook. Their folders stay, and are passed over."""
+        if self._last_gradebook is None:
+            self.gradebook().close()
+        assert self._last_gradebook is not None
+        return self._last_gradebook.removed
 
     def strays(self) -> list[Path]:
         """What lies in submitted/ outside any student's folder for an assignment."""
@@ -113,14 +165,15 @@ class Course:
         paths = glob.iglob(f"{glob.escape(before)}*{glob.escape(after)}")  # noqa: PTH207
         return sorted(found[1] for path in paths if (found := pattern.fullmatch(path)))
 
-    def gradebook(self) -> api.Gradebook:
+    def gradebook(self) -> Gradebook:
         """nbgrader's gradebook, to use in a `with` block."""
-        # To make one, nbgrader would run `alembic`, which takes seconds and may not be on PATH.
-        api.get_alembic_version = _schema_version
-        try:
-            return api.Gradebook(self.layout.db_url, self.layout.course_id)
-        except DatabaseError as error:
-            raise CourseError(f"The gradebook cannot be opened: {error.orig}.") from None
+
+        def graded() -> set[str]:
+            places = (str(self.folder("results", "\0", name)) for name in self.assignments())
+            return {student for place in places for student in self._names(place)}
+
+        self._last_gradebook = Gradebook(self.layout, graded)
+        return self._last_gradebook
 
     def policy(self) -> Policy:
         changes = dict(self.settings.limits)
@@ -143,16 +196,37 @@ class Course:
     @contextlib.contextmanager
     def lock(self, waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
         """Be the only writer of the gradebook and results. A killed holder's lock is released."""
-        with (self.root / ".floatgrade.lock").open("a") as file:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                waiting()
-                fcntl.flock(file, fcntl.LOCK_EX)
-            try:
+        with self.lock_if_free() as is_held:
+            if is_held:
                 yield
-            finally:
-                hand_back(self.root)
+                return
+        waiting()
+        with self._lock_file(), self.lock_if_free():
+            yield
+
+    @contextlib.contextmanager
+    def lock_if_free(self) -> Iterator[bool]:
+        """Take the lock unless another thread or process has it, and say whether it was taken."""
+        lock = self._lock_file()
+        try:
+            lock.acquire(blocking=False)
+        except filelock.Timeout:
+            is_held = False
+        else:
+            is_held = True
+        try:
+            self._last_gradebook = None
+            yield is_held
+        finally:
+            if is_held:
+                try:
+                    hand_back(self.root)
+                finally:
+                    lock.release()
+
+    def _lock_file(self) -> filelock.BaseFileLock:
+        # One object for each path, so that a thread which holds the lock may take it again.
+        return filelock.FileLock(self.root.resolve() / ".floatgrade.lock", is_singleton=True)
 
     def write(self, path: Path, content: bytes) -> None:
         """Replace a file in one step, so that a kill leaves it whole, unless it is the same."""
@@ -166,7 +240,11 @@ class Course:
                     folder.chmod(0o2770)
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_name(".partial")
-        partial.write_bytes(content)
+        try:
+            partial.write_bytes(content)
+        except OSError as error:
+            partial.unlink(missing_ok=True)
+            raise OSError(error.errno, error.strerror, str(path)) from None
         if self.layout.groupshared:
             partial.chmod(0o664)
         partial.replace(path)

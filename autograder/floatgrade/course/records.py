@@ -2,24 +2,28 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 from msgspec import Struct
 
-from floatgrade.course.folder import Course
+from floatgrade.course.marks import Mark
 from floatgrade.errors import CourseError
 from floatgrade.model import NotebookResult
+
+if TYPE_CHECKING:
+    from floatgrade.course.folder import Course
 
 VERSION = 1
 Stored = TypeVar("Stored")
 
 
-class Mark(Struct):
-    """What an instructor gave a cell."""
+class Graded(Struct, kw_only=True):
+    """What the tests made of one attempt."""
 
-    score: float | None = None
-    comment: str | None = None
+    fingerprint: str  # of all that the result depends on; "" to grade it again
+    notebooks: dict[str, NotebookResult]
+    timestamp: datetime | None = None
 
 
 class OldMark(Struct):
@@ -28,60 +32,57 @@ class OldMark(Struct):
     notebook: str
     cell: str
     mark: Mark
-    digest: str  # of the work that was marked
 
 
-class Record(Struct, kw_only=True):
+class Record(Graded, kw_only=True):
+    """The attempt that counts, with the one that it was weighed against."""
+
     version: int = VERSION
-    fingerprint: str  # of all that the result depends on; "" to grade it again
-    notebooks: dict[str, NotebookResult]
-    timestamp: datetime | None = None
-    passed_over: datetime | None = None  # the time of later work, which does not count
-    receipts: dict[str, bytes] = {}
+    other: Graded | None = None
+    receipts: dict[str, bytes] = {}  # of the latest attempt, where the student looks for feedback
+    # Only release 0.1.0 wrote these two.
+    passed_over: datetime | None = None  # the time of later work, which did not count
     old_marks: list[OldMark] = []
+
+    @property
+    def attempts(self) -> list[Graded]:
+        """Oldest first."""
+        own = Graded(
+            fingerprint=self.fingerprint, notebooks=self.notebooks, timestamp=self.timestamp
+        )
+        both = [self.other, own] if self.other else [own]
+        return sorted(both, key=lambda attempt: attempt.timestamp or datetime.max)
 
 
 class _Header(Struct):
     version: int
 
 
-def _path(course: Course, student: str, assignment: str) -> Path:
+def record_path(course: "Course", student: str, assignment: str) -> Path:
     return course.folder("results", student, assignment) / "result.json"
 
 
-def load_record(course: Course, student: str, assignment: str) -> Record | None:
+def load_record(course: "Course", student: str, assignment: str) -> Record | None:
     """None if the submission has not been graded, or its record is damaged."""
-    return load_versioned(_path(course, student, assignment), Record)
+    return load_versioned(record_path(course, student, assignment), Record)
 
 
 def load_versioned(path: Path, kind: type[Stored]) -> Stored | None:
     """A JSON file that has a `version`. None if it is missing or damaged."""
     try:
-        content = path.read_bytes()
-        if msgspec.json.decode(content, type=_Header).version > VERSION:
-            raise CourseError(f"{path} was written by a newer floatgrade. Upgrade this one.")
-        return msgspec.json.decode(content, type=kind)
-    except (FileNotFoundError, msgspec.DecodeError):
+        return decode_versioned(path.read_bytes(), kind, str(path))
+    except FileNotFoundError:
         return None
 
 
-def save_record(course: Course, student: str, assignment: str, record: Record) -> None:
-    course.write(_path(course, student, assignment), msgspec.json.encode(record))
+def decode_versioned(content: bytes | str, kind: type[Stored], name: str) -> Stored | None:
+    try:
+        if msgspec.json.decode(content, type=_Header).version > VERSION:
+            raise CourseError(f"{name} was written by a newer floatgrade. Upgrade this one.")
+        return msgspec.json.decode(content, type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return None
 
 
-def note_old_marks(
-    record: Record, earlier: Record | None, notebook: str, marks: dict[str, Mark]
-) -> list[str]:
-    """Record and name the cells whose mark or comment was given to other work than is there now."""
-    if earlier is None or notebook not in earlier.notebooks:
-        return []
-    marked = dict(earlier.notebooks[notebook].digests)
-    for old in earlier.old_marks:
-        if old.notebook == notebook and marks.get(old.cell) == old.mark:
-            marked[old.cell] = old.digest
-    digests = record.notebooks[notebook].digests
-    names = [name for name in marks if name in digests and marked.get(name) != digests[name]]
-    record.old_marks = [old for old in record.old_marks if old.notebook != notebook] + [
-        OldMark(notebook, name, marks[name], marked.get(name, "")) for name in names
-    ]
-    return names
+def save_record(course: "Course", student: str, assignment: str, record: Record) -> None:
+    course.write(record_path(course, student, assignment), msgspec.json.encode(record))

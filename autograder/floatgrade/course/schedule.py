@@ -8,15 +8,9 @@ from nbgrader import api
 from sqlalchemy import select
 
 from floatgrade.course import dates
-from floatgrade.course.folder import Course
+from floatgrade.course.folder import ZONE_FILE, Course, StoredZone
 from floatgrade.course.logins import login_name
-from floatgrade.course.records import load_versioned
 from floatgrade.errors import CourseError
-
-
-class _Stored(msgspec.Struct):
-    zone: str
-    version: int = 1
 
 
 def deadlines(
@@ -45,19 +39,17 @@ class Schedule:
             raise CourseError(
                 f"There is no assignment {assignment!r}. This course has: {choices}."
             ) from None
-        self.zone_file = course.root / "timezone.json"
+        self.zone_file = course.root / ZONE_FILE
 
     @property
     def zone(self) -> tzinfo | None:
-        """The zone of the last due date that was set."""
-        stored = load_versioned(self.zone_file, _Stored)
-        return dates.split_zone(f"at {stored.zone}")[1] if stored else None
+        return self.course.zone
 
     def set_due(self, text: str | None) -> None:
         moment = dates.read_moment(text, self.zone) if text is not None else None
         # A bare offset is not carried over: the next date may be across a change of the clocks.
         if moment and ("/" in (zone := str(moment.tzinfo)) or zone == "UTC"):
-            self.course.write(self.zone_file, msgspec.json.encode(_Stored(zone)))
+            self.course.write(self.zone_file, msgspec.json.encode(StoredZone(zone)))
         elif moment:
             self.zone_file.unlink(missing_ok=True)
         self.assignment.duedate = moment and dates.to_stored(moment)
@@ -92,7 +84,7 @@ class Schedule:
         """By id, or by id in another letter case, or by login."""
         known = {student.id for student in self.gradebook.students}
         known |= set(self.course.students(self.name))
-        if text in known or not known:
+        if text in known or not (known or self.course.removed()):
             return text
         alike = [each for each in known if text.lower() in (each.lower(), login_name(each))]
         if len(alike) == 1:

@@ -1,18 +1,17 @@
 """Reads a folder of `submitted/`, following no link and stopping at the limits."""
 
 import fnmatch
+import json
 import os
-import re
 import stat
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from nbgrader.utils import parse_utc
-
+from floatgrade.course import dates
 from floatgrade.course.attempts import Attempts
 from floatgrade.course.folder import Course
-from floatgrade.errors import UngradableError
+from floatgrade.errors import CourseError, UngradableError
 from floatgrade.model import MEGABYTE, Limits
 
 # nbgrader's exchange writes these, and needs them beside the feedback to return it.
@@ -25,6 +24,7 @@ class Submission:
     files: dict[str, bytes] = field(default_factory=dict)
     receipts: dict[str, bytes] = field(default_factory=dict)
     timestamp: datetime | None = None  # in UTC, with no zone, as nbgrader stores it
+    time_problem: str = ""  # why there is no `timestamp`, though there is a file for it
     flags: list[str] = field(default_factory=list)
     refusal: str = ""
 
@@ -44,13 +44,20 @@ def read_submission(
         submission.files, submission.refusal = {}, str(error)
     except OSError as error:
         submission.files, submission.refusal = {}, f"It cannot be read: {error.strerror}."
-    if text := submission.receipts.get("timestamp.txt", b"").decode("utf-8-sig", "replace").strip():
-        try:
-            # Given " +0100" as a word of its own, nbgrader reads an offset of 100 seconds.
-            submission.timestamp = parse_utc(re.sub(r" (?=[+-][\d:]+$)", "", text))
-        except (ValueError, OverflowError, TypeError):
-            submission.flags.append("timestamp.txt holds no date, so no late penalty was applied.")
+    try:
+        submission.timestamp = read_timestamp(course, submission.receipts.get("timestamp.txt", b""))
+    except CourseError as error:
+        submission.time_problem = (
+            f"timestamp.txt is unclear, so no late penalty was applied: {error}"
+        )
     return submission
+
+
+def read_timestamp(course: Course, content: bytes) -> datetime | None:
+    """Read as `floatgrade due` reads a date, in the course's zone if it names none."""
+    # PowerShell writes UTF-16, which this tells from UTF-8.
+    text = content.decode(json.detect_encoding(content), "replace").strip()
+    return dates.to_stored(dates.read_moment(text, course.zone)) if text else None
 
 
 def _read_files(

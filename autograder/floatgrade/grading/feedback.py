@@ -11,13 +11,15 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup, escape
 
+from floatgrade.course.entry import Standing, grade_of
 from floatgrade.course.folder import Course
-from floatgrade.course.gradebook import Standing
+from floatgrade.course.gradebook import Ledger
 from floatgrade.course.records import Record
+from floatgrade.course.rubrics import Item, Rubric
 from floatgrade.model import (
     SOURCE_MARKERS,
+    Cell,
     NotebookResult,
-    Source,
     SourceCell,
     SourceNotebook,
     Verdict,
@@ -30,6 +32,10 @@ _LABELS = {
     "expected": "Expected",
     "printed": "Printed",
 }
+_OUT_OF_DATE = (
+    b'<main><p class="panel" role="alert"><strong>This page is out of date.</strong> The work or '
+    b"the assignment has changed since it was graded, so the score below may be wrong.</p>"
+)
 
 
 @dataclass
@@ -47,12 +53,16 @@ class Line:
     same_as: "Line | None" = None
     answer: str = ""
     is_code: bool = False
+    pictures: list[str] = field(default_factory=list)  # as data URLs
+    items: list[tuple[Item, bool]] = field(default_factory=list)  # the rubric's, ticked or not
     comment: str = ""
     remark: str = ""
 
 
 def evidence(verdict: Verdict) -> list[tuple[str, str]]:
-    finding = verdict.finding or {}
+    finding = {"printed": verdict.printed} | {
+        key: text for key, text in (verdict.finding or {}).items() if text
+    }
     return [(label, finding[key]) for key, label in _LABELS.items() if finding.get(key)]
 
 
@@ -60,7 +70,11 @@ def _code_spans(text: str) -> Markup:
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
 
 
-def _duration(seconds: float) -> str:
+def points(value: float) -> str:
+    return f"{round(value, 2):g}"
+
+
+def duration(seconds: float) -> str:
     units = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
     name, size = next((unit for unit in units if seconds >= unit[1]), units[-1])
     count = f"{round(seconds / size, 1):g}"
@@ -83,9 +97,7 @@ def templates() -> jinja2.Environment:
     # Importing the palette would import NumPy too.
     palette = runpy.run_path(str(Path(str(spec.origin)).with_name("palette.py")))
     environment.globals.update(light=palette["LIGHT"], dark=palette["DARK"])
-    environment.filters.update(
-        prose=_code_spans, duration=_duration, points=lambda value: f"{round(value, 2):g}"
-    )
+    environment.filters.update(prose=_code_spans, duration=duration, points=points)
     return environment
 
 
@@ -105,10 +117,27 @@ def reading_of(section: dict[str, str], book_url: str) -> tuple[str, str]:
     return words, link if book_url else ""
 
 
-def _line(cell: SourceCell, result: NotebookResult, standing: Standing, book_url: str) -> Line:
+def _pictures(cells: list[Cell]) -> list[str]:
+    found = []
+    for cell in cells:
+        drawn = [each for each in cell.outputs if each.kind in ("png", "jpeg")]
+        found += [*cell.pictures, *(f"data:image/{each.kind};base64,{each.text}" for each in drawn)]
+    return found
+
+
+def _line(
+    cell: SourceCell,
+    result: NotebookResult,
+    standing: Standing,
+    book_url: str,
+    rubric: Rubric | None,
+) -> Line:
     line = Line(cell.id, title_of(cell), cell.points, standing.scores.get(cell.id))
+    theirs = [each for each in result.cells if cell.id == each.id or cell.id in each.answers]
+    line.pictures = _pictures(theirs)
     if mark := standing.marks.get(cell.id):
         line.comment = mark.comment or ""
+        line.items = rubric.lines(mark.ticked) if rubric and mark.ticked is not None else []
         if cell.id in standing.old_marks:
             line.remark = "Your instructor marked an earlier version of this answer."
         elif cell.is_test:
@@ -119,11 +148,16 @@ def _line(cell: SourceCell, result: NotebookResult, standing: Standing, book_url
             line.reading, line.link = reading_of(section, book_url)
     elif not result.answered.get(cell.id, True):
         line.message = "No answer was given."
-    elif cell.answer:
-        text = next((each.text for each in result.cells if each.id == cell.id), "")
+    else:
+        written = [each for each in theirs if each.text.strip() != cell.released.strip()]
+        text = "\n\n".join(each.text for each in written if cell.answer or each.id != cell.id)
         line.answer = "" if SOURCE_MARKERS.search(text) else text
-        line.is_code = cell.kind == "code"
+        line.is_code = any(each.kind == "code" for each in written) or cell.kind == "code"
     return line
+
+
+def total_points(notebooks: list[SourceNotebook]) -> float:
+    return sum(cell.points or 0 for notebook in notebooks for cell in notebook.cells)
 
 
 def heading_of(source: SourceNotebook, test: SourceCell) -> str:
@@ -133,21 +167,31 @@ def heading_of(source: SourceNotebook, test: SourceCell) -> str:
 
 
 def render(
-    source: SourceNotebook, student: str, result: NotebookResult, standing: Standing, book_url: str
+    ledger: Ledger,
+    source: SourceNotebook,
+    student: str,
+    result: NotebookResult,
+    standings: dict[str, Standing],
 ) -> str:
+    standing, book_url = standings[source.name], ledger.course.settings.book_url
     tests: dict[str, list[Line]] = defaultdict(list)
     answers: list[Line] = []
     explained: dict[str, Line] = {}
     for cell in source.cells:
         if cell.points is None and not cell.answer:
             continue
-        line = _line(cell, result, standing, book_url)
+        line = _line(cell, result, standing, book_url, ledger.rubrics.get((source.name, cell.id)))
         if cell.is_test and line.message:
             first = explained.setdefault(line.message, line)
             line.same_as = None if first is line else first
         (tests[heading_of(source, cell)] if cell.is_test else answers).append(line)
     if not explained:  # with nothing to point at, their code need not be repeated
-        answers = [line for line in answers if not line.is_code or line.comment or line.points]
+        answers = [
+            line
+            for line in answers
+            if not line.is_code or line.comment or line.points or line.pictures
+        ]
+    shown = {url for lines in (*tests.values(), answers) for line in lines for url in line.pictures}
     waiting = [cell for cell in source.cells if standing.scores.get(cell.id, 0) is None]
     warnings = (text for verdict in result.verdicts.values() for text in verdict.warnings)
     return (
@@ -160,20 +204,39 @@ def render(
             notes=result.notes,
             warnings=list(dict.fromkeys(warnings))[:5],
             groups={**tests, "Your answers": answers} if answers else tests,
+            pictures=[url for url in _pictures(result.cells) if url not in shown],
             standing=standing,
-            total=sum(cell.points or 0 for cell in source.cells),
+            score=grade_of([standing]),
+            overall=grade_of(standings.values()) if len(standings) > 1 else None,
+            overall_total=total_points(ledger.source.notebooks),
+            total=total_points([source]),
             unmarked=sum(cell.points or 0 for cell in waiting),
         )
     )
 
 
 def write_feedback(
-    course: Course, source: Source, student: str, record: Record, standings: dict[str, Standing]
+    ledger: Ledger, student: str, record: Record, standings: dict[str, Standing]
 ) -> None:
-    folder = course.folder("feedback", student, source.name)
+    course = ledger.course
+    folder = course.folder("feedback", student, ledger.source.name)
     for name, content in record.receipts.items():
         course.write(folder / name, content)
-    for notebook in source.notebooks:
-        result, standing = record.notebooks[notebook.name], standings[notebook.name]
-        page = render(notebook, student, result, standing, course.settings.book_url)
+    for notebook in ledger.source.notebooks:
+        page = render(ledger, notebook, student, record.notebooks[notebook.name], standings)
         course.write(folder / f"{notebook.name}.html", page.encode())
+
+
+def pages(course: Course, student: str, assignment: str) -> list[Path]:
+    """The feedback that has been written."""
+    return sorted(course.folder("feedback", student, assignment).glob("*.html"))
+
+
+def says_out_of_date(page: Path) -> bool:
+    return _OUT_OF_DATE in page.read_bytes()
+
+
+def mark_out_of_date(course: Course, student: str, assignment: str) -> None:
+    for page in pages(course, student, assignment):
+        if not says_out_of_date(page):
+            course.write(page, page.read_bytes().replace(b"<main>", _OUT_OF_DATE, 1))

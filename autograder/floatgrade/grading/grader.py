@@ -6,42 +6,42 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExec
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from floatgrade.course.attempts import Attempts
+from floatgrade.course.entry import Entry
 from floatgrade.course.folder import Course
-from floatgrade.course.gradebook import Ledger, Standing
-from floatgrade.course.records import Record, load_record, save_record
+from floatgrade.course.gradebook import Ledger
+from floatgrade.course.records import Graded, Record, load_record
 from floatgrade.course.source import read_source
 from floatgrade.course.submissions import Submission, read_submission
 from floatgrade.fingerprints import checker_fingerprint, fingerprint
-from floatgrade.grading.autograded import write_autograded
-from floatgrade.grading.feedback import write_feedback
-from floatgrade.grading.resubmission import better_of
-from floatgrade.model import Job, Result, Source
+from floatgrade.grading.publishing import Outcome, Work, publish
+from floatgrade.grading.resubmission import REMARKS
+from floatgrade.model import Job, NotebookResult, Result, Source
 from floatgrade.workers import pool
 
+_KEPT = "The earlier result was kept, as the latest submission cannot be graded."
 
-@dataclass(frozen=True)
-class Outcome:
-    """Where one student's work stands."""
 
-    student: str
-    graded_now: bool
-    record: Record
-    standings: dict[str, Standing]
+@dataclass
+class _Attempt:
+    """An attempt that may count, with its result once it has one."""
 
-    def problems(self) -> list[str]:
-        """What the instructor should look at."""
-        found = []
-        for name, result in self.record.notebooks.items():
-            standing = self.standings[name]
-            if result.cause and None in standing.scores.values():
-                found.append(f"No score. {result.cause}")
-            found += result.flags
-            found += [
-                f"The mark or comment on {cell} was given to an answer that has since changed."
-                for cell in standing.old_marks
-            ]
-        return list(dict.fromkeys(found))
+    work: Submission
+    fingerprint: str
+    graded: Graded | None
+
+
+@dataclass
+class _Student:
+    name: str
+    record: Record | None
+    attempts: list[_Attempt]  # the latest, and if that is late, the last one that was on time
+
+    @property
+    def is_graded(self) -> bool:
+        return all(attempt.graded for attempt in self.attempts)
 
 
 class Grader:
@@ -66,116 +66,120 @@ class Grader:
         `executor` runs `pool.run_job`; by default, on `workers` local judges. Only about twice
         `workers` submissions are in memory at a time.
         """
-        running: dict[Future[Result], tuple[str, str, Submission]] = {}
+        running: dict[Future[Result], tuple[_Student, _Attempt]] = {}
 
         def finish_some() -> Iterator[Outcome]:
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                yield self._store(runner, *running.pop(future), future.result())
+                student, attempt = running.pop(future)
+                attempt.graded = self._graded(student, attempt, future.result())
+                if student.is_graded:
+                    yield self._store(student, ran=True)
 
         with contextlib.nullcontext(executor) if executor else _local_pool(workers) as runner:
-            for student in students:
-                work = self._read(student)
-                state = self._state(student, work)
-                earlier = load_record(self.course, student, self.source.name)
-                if earlier and earlier.fingerprint == state and not force:
-                    yield self.publish(student, earlier, earlier)
-                elif work.refusal:
-                    refused = Result.refused(self.source, work.refusal)
-                    yield self._store(runner, student, state, work, refused)
-                else:
-                    job = Job(self.source, work.files, self.policy)
-                    running[runner.submit(pool.run_job, job)] = student, state, work
+            for name in students:
+                student = self._look_at(name, reuse=not force)
+                waiting = [attempt for attempt in student.attempts if not attempt.graded]
+                for attempt in waiting:
+                    if attempt.work.refusal:
+                        refused = Result.refused(self.source, attempt.work.refusal)
+                        attempt.graded = self._graded(student, attempt, refused)
+                    else:
+                        job = Job(self.source, attempt.work.files, self.policy)
+                        running[runner.submit(pool.run_job, job)] = student, attempt
+                if student.is_graded:
+                    yield self._store(student, ran=bool(waiting))
                 while len(running) >= 2 * workers:
                     yield from finish_some()
             while running:
                 yield from finish_some()
 
-    def is_current(self, student: str, record: Record) -> bool:
-        """Whether `grade` would leave this record as it is."""
-        return record.fingerprint == self._state(student, self._read(student))
+    def current(self, name: str) -> tuple[Entry, Work] | None:
+        """What a student's grade comes from. None if code has to be run first."""
+        student = self._look_at(name)
+        return self._gather(student) if student.is_graded else None
 
-    def _read(self, student: str, attempt: Path | None = None) -> Submission:
-        return read_submission(self.course, student, self.source.name, self.policy.limits, attempt)
+    def _look_at(self, name: str, *, reuse: bool = True) -> _Student:
+        record, works = load_record(self.course, name, self.source.name), [self._read(name)]
+        if self.ledger.seconds_late(name, works[0].timestamp):
+            on_time = Attempts(self.course, name, self.source.name).latest(
+                self.ledger.deadline(name)
+            )
+            if on_time and not self.ledger.seconds_late(
+                name, (work := self._read(name, on_time.folder)).timestamp
+            ):
+                works.append(work)
+        known = {each.fingerprint: each for each in record.attempts} if record and reuse else {}
+        prints = [fingerprint(self.rules, work) for work in works]
+        attempts = [_Attempt(w, p, known.get(p)) for w, p in zip(works, prints, strict=True)]
+        return _Student(name, record, attempts)
 
-    def _state(self, student: str, work: Submission) -> str:
-        deadline = self.ledger.deadline(student)
-        late = self.ledger.seconds_late(student, work.timestamp)
-        if late and (on_time := self._on_time_work(student)):
-            penalty = self.ledger.penalty(student, 100, late)  # it decides which of the two counts
-            return fingerprint(self.rules, work, deadline, on_time, penalty)
-        return fingerprint(self.rules, work, deadline)
+    def _read(self, name: str, attempt: Path | None = None) -> Submission:
+        work = read_submission(self.course, name, self.source.name, self.policy.limits, attempt)
+        if work.time_problem and self.ledger.due:
+            work.flags.append(work.time_problem)
+        return work
 
-    def _on_time_work(self, student: str) -> Submission | None:
-        attempts = Attempts(self.course, student, self.source.name)
-        attempt = attempts.latest(self.ledger.deadline(student))
-        return self._read(student, attempt.folder) if attempt else None
+    def _stored(self, student: _Student, *, on_time: bool) -> Graded | None:
+        """The last result in the student's record, or the last one for work that was on time."""
+        for attempt in reversed(student.record.attempts if student.record else ()):
+            is_late = self.ledger.seconds_late(student.name, attempt.timestamp)
+            fits = attempt.notebooks.keys() == self.ledger.notebook_ids.keys()
+            if fits and not (on_time and (is_late or not attempt.timestamp)):
+                # Release 0.1.0 stored its choice between two attempts among the flags and notes.
+                books = {name: _without(each, REMARKS) for name, each in attempt.notebooks.items()}
+                return replace(attempt, notebooks=books)
+        return None
 
-    def _store(
-        self, runner: Executor, student: str, state: str, work: Submission, result: Result
-    ) -> Outcome:
-        earlier = load_record(self.course, student, self.source.name)
-        record = _record(state, work, result, earlier)
-        if self.ledger.seconds_late(student, record.timestamp) and (
-            on_time := self._on_time_record(runner, student, state)
-        ):
-            record = better_of(self.ledger, student, record, on_time)
-        if record.timestamp != work.timestamp:
-            record.passed_over = work.timestamp
-        return self.publish(student, record, earlier)
+    def _graded(self, student: _Student, attempt: _Attempt, result: Result) -> Graded:
+        graded = Graded(
+            fingerprint="" if result.retry else attempt.fingerprint,
+            notebooks=result.notebooks,
+            timestamp=attempt.work.timestamp,
+        )
+        for notebook in graded.notebooks.values():
+            notebook.flags += attempt.work.flags
+        if earlier := self._stored(student, on_time=attempt is not student.attempts[0]):
+            _keep_earlier_results(graded, earlier)
+        return graded
 
-    def _on_time_record(self, runner: Executor, student: str, state: str) -> Record | None:
-        """The last on-time attempt, graded now. If none was kept, the result that it was given."""
-        earlier = load_record(self.course, student, self.source.name)
-        if earlier and (
-            not earlier.timestamp
-            or self.ledger.seconds_late(student, earlier.timestamp)
-            or earlier.notebooks.keys() != self.ledger.notebooks.keys()
-        ):
-            earlier = None
-        if (work := self._on_time_work(student)) is None:
-            return earlier
-        result = runner.submit(pool.run_job, Job(self.source, work.files, self.policy)).result()
-        return _record(state, work, result, earlier)
+    def _gather(self, student: _Student) -> tuple[Entry, Work]:
+        latest, *on_time = (attempt.graded for attempt in student.attempts if attempt.graded)
+        rival, record, receipts = None, student.record, student.attempts[0].work.receipts
+        if self.ledger.seconds_late(student.name, latest.timestamp):
+            if on_time:
+                rival = on_time[0]
+            elif record and (record.other or record.passed_over or record.receipts != receipts):
+                # Release 0.1.0 kept no copy of work that it did not collect, but only its result.
+                rival = self._stored(student, on_time=True)
+        entry = Entry(self.ledger, student.name, record, latest)
+        return entry, Work(latest, rival, receipts)
 
-    def publish(self, student: str, record: Record, earlier: Record | None) -> Outcome:
-        """Write a record everywhere. The record goes last: without it, the next run regrades."""
-        standings = self.ledger.enter(student, record, earlier)
-        write_autograded(self.course, self.source, student, record)
-        if self.feedback:
-            write_feedback(self.course, self.source, student, record, standings)
-        save_record(self.course, student, self.source.name, record)
-        return Outcome(student, record is not earlier, record, standings)
+    def _store(self, student: _Student, *, ran: bool) -> Outcome:
+        work = student.attempts[0].work
+        if ran and work.timestamp and not work.refusal:
+            attempts = Attempts(self.course, student.name, self.source.name)
+            attempts.keep_submitted(work.files | work.receipts, work.timestamp)
+        return publish(*self._gather(student), ran=ran, listed=True, pages=self.feedback)
 
 
-def _record(state: str, work: Submission, result: Result, earlier: Record | None) -> Record:
-    record = Record(
-        fingerprint="" if result.retry else state,
-        notebooks=result.notebooks,
-        timestamp=work.timestamp,
-        receipts=work.receipts,
+def _without(result: NotebookResult, openings: tuple[str, ...]) -> NotebookResult:
+    flags, notes = (
+        [text for text in remarks if not text.startswith(openings)]
+        for remarks in (result.flags, result.notes)
     )
-    for outcome in record.notebooks.values():
-        outcome.flags += work.flags
-    if earlier:
-        _keep_earlier_results(record, earlier)
-    return record
+    return replace(result, flags=flags, notes=notes)
 
 
-_KEPT = "The earlier result was kept, as the latest submission cannot be graded."
-
-
-def _keep_earlier_results(record: Record, earlier: Record) -> None:
+def _keep_earlier_results(graded: Graded, earlier: Graded) -> None:
     """Work that cannot be graded never replaces work that could."""
-    usable = [name for name, outcome in record.notebooks.items() if not outcome.cause]
-    for name, outcome in record.notebooks.items():
-        kept = earlier.notebooks.get(name)
-        if outcome.cause and kept and not kept.cause:
-            problem = f"{_KEPT} {outcome.cause}"
-            kept.flags = [flag for flag in kept.flags if not flag.startswith(_KEPT)] + [problem]
-            kept.notes = [note for note in kept.notes if not note.startswith(_KEPT)] + [problem]
-            record.notebooks[name] = kept
+    usable = [name for name, outcome in graded.notebooks.items() if not outcome.cause]
+    for name, outcome in graded.notebooks.items():
+        if outcome.cause and not earlier.notebooks[name].cause:
+            kept = graded.notebooks[name] = _without(earlier.notebooks[name], (_KEPT,))
+            kept.flags.append(f"{_KEPT} {outcome.cause}")
+            kept.notes.append(f"{_KEPT} {outcome.cause}")
             if not usable:
-                record.timestamp = earlier.timestamp
+                graded.timestamp = earlier.timestamp
 
 
 @contextlib.contextmanager
@@ -192,8 +196,10 @@ def _local_pool(workers: int) -> Iterator[Executor]:
 
 
 @contextlib.contextmanager
-def open_grader(course: Course, assignment: str, *, feedback: bool = True) -> Iterator[Grader]:
-    """Use inside `course.lock()`."""
+def open_grader(
+    course: Course, assignment: str, *, feedback: bool = True, writes: bool = True
+) -> Iterator[Grader]:
+    """Use inside `course.lock()`, unless `writes` is false."""
     with course.gradebook() as gradebook:
         source = read_source(course, gradebook, assignment)
-        yield Grader(course, Ledger(course, gradebook, source), feedback=feedback)
+        yield Grader(course, Ledger(course, gradebook, source, writes=writes), feedback=feedback)

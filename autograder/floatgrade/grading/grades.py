@@ -5,15 +5,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from nbgrader import api
-from sqlalchemy import select
-
+from floatgrade.course.entry import Standing, grade_of
 from floatgrade.course.folder import Course
-from floatgrade.course.gradebook import Standing
-from floatgrade.course.records import Record, load_record
-from floatgrade.course.schedule import deadlines
-from floatgrade.grading.feedback import write_feedback
+from floatgrade.course.origins import Origin, load_origin
+from floatgrade.course.records import load_record, record_path
+from floatgrade.grading.feedback import mark_out_of_date, total_points
 from floatgrade.grading.grader import Grader, open_grader
+from floatgrade.grading.publishing import Outcome, publish
 from floatgrade.model import Source, Verdict
 from floatgrade.progress import with_bar
 
@@ -27,9 +25,12 @@ class Grade:
 
     state: State
     reason: str = ""  # why it is not final
+    origin: Origin | None = None  # if the work came from an LMS
     standings: dict[str, Standing] = field(default_factory=dict)  # by notebook
     verdicts: dict[str, dict[str, Verdict]] = field(default_factory=dict)
     untimed: bool = False  # the late policy applies, but the work has no time to apply it to
+    choice: str = ""  # which of two attempts counts, in words
+    fell_from: float | None = None  # before the work, the source, the date or the policy changed
 
     @property
     def scored(self) -> bool:
@@ -57,11 +58,15 @@ class Grade:
     @property
     def score(self) -> float:
         """The grade: what was earned, less the late penalty."""
-        return round(max(0.0, self.earned - self.penalty), 6)
+        return grade_of(self.standings.values())
 
     @property
     def seconds_late(self) -> float:
         return max((standing.seconds_late for standing in self.standings.values()), default=0)
+
+    @property
+    def late_in_lms(self) -> bool:
+        return bool(self.origin and self.origin.late and not self.seconds_late)
 
 
 @dataclass
@@ -75,7 +80,7 @@ class Grades:
 
     @property
     def total(self) -> float:
-        return sum(cell.points or 0 for book in self.source.notebooks for cell in book.cells)
+        return total_points(self.source.notebooks)
 
     @property
     def scored(self) -> dict[str, Grade]:
@@ -87,69 +92,84 @@ class Grades:
         scores = [grade.score for grade in self.scored.values()]
         return statistics.fmean(scores) if scores else None
 
+    @property
+    def median(self) -> float | None:
+        scores = [grade.score for grade in self.scored.values()]
+        return statistics.median(scores) if scores else None
+
 
 def handed_in(course: Course, assignment: str) -> list[str]:
     return sorted({*course.students(assignment), *course.students(assignment, "results")})
 
 
-def read_grades(course: Course, assignment: str, *, feedback: bool = False) -> Grades:
-    """The grades as they are now. It runs no student's code. Use inside `course.lock()`.
+def read_grades(
+    course: Course, assignment: str, *, feedback: bool = False, only: str | None = None
+) -> Grades:
+    """The grades as they are now, of the class or of `only` one student.
 
-    With `feedback`, every current grade's page is written too.
+    It runs no student's code, and never waits. Unless another run holds the course's lock, it also
+    brings the gradebook and existing feedback up to date. With `feedback`, it writes missing pages.
     """
-    with course.gradebook() as gradebook:
-        due, extended = deadlines(gradebook, assignment)
-    with open_grader(course, assignment) as grader:
-        ledger = grader.ledger
-        query = select(api.SubmittedAssignment.student_id).join(api.SubmittedNotebook)
-        query = query.where(api.SubmittedAssignment.assignment_id == ledger.assignment.id)
-        flagged = set(ledger.db.scalars(query.where(api.SubmittedNotebook.flagged)))
-        students = {
-            student: _grade(grader, student, student in flagged, feedback)
-            for student in with_bar(handed_in(course, assignment), assignment)
-        }
-        return Grades(grader.source, due, students, extended)
+    with (
+        course.lock_if_free() as is_held,
+        open_grader(course, assignment, feedback=feedback, writes=is_held) as grader,
+    ):
+        names = [name for name in handed_in(course, assignment) if only in (None, name)]
+        students = {name: _grade(grader, name) for name in with_bar(names, assignment)}
+        return Grades(grader.source, grader.ledger.due, students, grader.ledger.extended)
 
 
-def _grade(grader: Grader, student: str, flagged: bool, feedback: bool) -> Grade:
-    course, name = grader.course, grader.source.name
-    record = load_record(course, student, name)
-    if not course.folder("submitted", student, name).exists():
-        return Grade("needs attention", "The work that was graded is no longer in submitted/.")
-    if record is None:
-        return Grade("not graded", f"Run `floatgrade grade {name}`.")
-    if not grader.is_current(student, record):
-        if not record.fingerprint:
-            causes = " ".join(result.cause for result in record.notebooks.values())
-            return Grade("not graded", f"Run `floatgrade grade {name}` again. {causes}")
-        reason = "The work, its tests or its deadline changed after grading."
-        return Grade("not graded", f"{reason} Run `floatgrade grade {name}`.")
-    standings = grader.ledger.enter(student, record, record)
-    if feedback:
-        write_feedback(course, grader.source, student, record, standings)
-    verdicts = {book: result.verdicts for book, result in record.notebooks.items()}
-    grade = Grade("final", "", standings, verdicts)
-    if not record.timestamp and grader.ledger.deadline(student):
-        grade.untimed = grader.ledger.penalty(student, 100, _VERY_LATE_SECONDS) > 0
-    grade.state, grade.reason = _state(grade, record, flagged)
+def _grade(grader: Grader, student: str) -> Grade:
+    course, ledger, name = grader.course, grader.ledger, grader.source.name
+    origin, is_there = load_origin(course, student, name), course.folder("submitted", student, name)
+    if not (is_there.exists() and (current := grader.current(student))):
+        if ledger.writes:
+            mark_out_of_date(course, student, name)
+        if not is_there.exists():
+            return Grade("needs attention", "The work that was graded is no longer in submitted/.")
+        return Grade("not graded", _why_not_graded(course, student, name), origin)
+    outcome = publish(*current, pages=grader.feedback)
+    verdicts = {book: result.verdicts for book, result in outcome.record.notebooks.items()}
+    grade = Grade("final", "", origin, outcome.standings, verdicts)
+    grade.choice, grade.fell_from = outcome.choice.remark, outcome.fell_from
+    if origin and not outcome.record.timestamp and ledger.deadline(student):
+        grade.untimed = ledger.penalty(student, 100, _VERY_LATE_SECONDS) > 0
+    grade.state, grade.reason = _state(grade, outcome)
     return grade
 
 
-def _state(grade: Grade, record: Record, flagged: bool) -> tuple[State, str]:
-    failed = [book for book, result in record.notebooks.items() if result.cause]
+def _why_not_graded(course: Course, student: str, assignment: str) -> str:
+    advice = f"Run `floatgrade grade {assignment}`"
+    if (record := load_record(course, student, assignment)) is None:
+        is_damaged = record_path(course, student, assignment).exists()
+        return f"Its result.json is damaged. {advice}." if is_damaged else f"{advice}."
+    if not record.fingerprint:
+        return " ".join([f"{advice} again.", *(each.cause for each in record.notebooks.values())])
+    return f"The work, its tests or its deadline changed after grading. {advice}."
+
+
+def _state(grade: Grade, outcome: Outcome) -> tuple[State, str]:
+    results = outcome.record.notebooks
+    failed = [book for book, result in results.items() if result.cause]
     if unscored := [book for book in failed if None in grade.standings[book].scores.values()]:
-        causes = dict.fromkeys(record.notebooks[book].cause for book in unscored)
-        return "needs attention", " ".join(causes)
+        return "needs attention", " ".join(dict.fromkeys(results[book].cause for book in unscored))
     changed = [c for each in grade.standings.values() for c in each.old_marks if c in each.scores]
     if changed:
         reason = f"The mark on {changed[0]} is for an answer that has since changed."
         return "needs attention", reason
-    remarks = [flag for result in record.notebooks.values() for flag in result.flags]
+    remarks = [flag for result in results.values() for flag in result.flags]
     # Work that could not be graded is flagged too, but marking all of it settles that.
-    if not (flagged and (remarks or not failed)):
+    if not (outcome.flagged and (remarks or not failed)):
         remarks = []
     elif not remarks:
         remarks = ["It is flagged in Formgrader."]
+    points = sum(verdict.score for book in grade.verdicts.values() for verdict in book.values())
+    if grade.origin and points < (before := grade.origin.on_time_points or 0):
+        remarks.append(f"This late attempt has {points:g} test points; an earlier had {before:g}.")
+    if grade.untimed and grade.late_in_lms:
+        remarks.append(
+            "Canvas marked it late, and your late policy needs its time in timestamp.txt."
+        )
     waiting = [f"Still to mark: {', '.join(grade.unmarked)}."] if grade.unmarked else []
     state: State = "flagged" if remarks else "unmarked" if waiting else "final"
     return state, " ".join(dict.fromkeys(remarks + waiting))

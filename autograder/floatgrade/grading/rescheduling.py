@@ -5,19 +5,27 @@ from collections.abc import Iterator
 
 from floatgrade.course.folder import Course
 from floatgrade.course.schedule import Schedule
-from floatgrade.grading.terminal import grade_and_report
+from floatgrade.grading.grader import open_grader
+from floatgrade.grading.summary import Summary
+from floatgrade.grading.terminal import say_waiting, with_progress
 from floatgrade.workers import pool
 
 
 @contextlib.contextmanager
 def open_schedule(course: Course, assignment: str) -> Iterator[Schedule]:
-    with course.lock(), course.gradebook() as gradebook:
+    with course.lock(say_waiting), course.gradebook() as gradebook:
         yield Schedule(course, gradebook, assignment.rstrip("/"))
 
 
-def regrade(course: Course, assignment: str, only: str | None = None) -> None:
-    """Work that has a grade must not keep a penalty from the old date."""
-    graded = set(course.students(assignment, "results")) & set(course.students(assignment))
-    if students := sorted(graded & {only} if only else graded):
-        workers = min(len(students), pool.default_workers())
-        grade_and_report(course, [assignment], students, workers=workers, each=bool(only))
+def follow_dates(course: Course, assignment: str, only: str | None = None) -> list[str]:
+    """Put every grade, or `only` one student's, on the new dates. Gives the lines of a summary."""
+    with course.lock(say_waiting):
+        graded = set(course.students(assignment, "results")) & set(course.students(assignment))
+        if not (students := sorted(graded & {only} if only else graded)):
+            return []
+        summary = Summary(assignment, each=bool(only))
+        with open_grader(course, assignment) as grader:
+            outcomes = grader.grade(students, workers=min(len(students), pool.default_workers()))
+            for outcome in with_progress(outcomes, assignment, len(students)):
+                summary.add(outcome)
+    return [*summary.lines()]

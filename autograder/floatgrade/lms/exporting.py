@@ -10,9 +10,10 @@ from typing import TextIO
 from floatgrade.course.folder import Course
 from floatgrade.course.roster import Roster, load_roster
 from floatgrade.errors import CourseError
+from floatgrade.grading.grades import Grade, handed_in, read_grades
 from floatgrade.lms.columns import find_column, near_misses, stated_maximum
 from floatgrade.lms.filling import Filler, Filling
-from floatgrade.lms.grades import Grade, chosen_assignments, handed_in, read_grades
+from floatgrade.lms.grades import chosen_assignments
 from floatgrade.lms.layout import Sheet
 from floatgrade.lms.listing import short, show
 from floatgrade.lms.numbers import Style

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from floatgrade.course.people import Person, squash
 from floatgrade.course.roster import Roster
-from floatgrade.lms.grades import Grade, Grades
+from floatgrade.grading.grades import Grade, Grades
 from floatgrade.lms.layout import Sheet
 from floatgrade.lms.matching import Matcher
 from floatgrade.lms.numbers import Style

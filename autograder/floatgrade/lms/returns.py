@@ -10,8 +10,8 @@ from markupsafe import escape
 from floatgrade.course.folder import Course
 from floatgrade.course.origins import Origin
 from floatgrade.course.people import squash
+from floatgrade.grading.grades import Grades
 from floatgrade.lms.filling import Filling
-from floatgrade.lms.grades import Grades
 from floatgrade.lms.layout import Sheet
 from floatgrade.lms.pages import as_notebook, as_plain_text, as_zip
 from floatgrade.lms.systems import BY_HAND, SYSTEMS, Lms

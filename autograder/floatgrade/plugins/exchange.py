@@ -1,23 +1,20 @@
 """What `nbgrader collect`, `release_feedback` and Formgrader's buttons run, by ExchangeFactory."""
 
-import fnmatch
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from dateutil.tz import gettz
-from nbgrader.apps.api import NbGraderAPI
 from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
 from nbgrader.utils import notebook_hash
 from traitlets import Bool
 
 from floatgrade.collecting.inbox import Inbox
 from floatgrade.course.attempts import Attempt, Attempts
-from floatgrade.course.folder import Course
-from floatgrade.course.records import load_record
+from floatgrade.course.folder import Course, matching
 from floatgrade.course.schedule import deadlines
 from floatgrade.course.submissions import read_submission
 from floatgrade.errors import CourseError
+from floatgrade.plugins import converting, patches  # noqa: F401
 
 
 class Collect(ExchangeCollect):  # type: ignore[misc]
@@ -31,10 +28,10 @@ class Collect(ExchangeCollect):  # type: ignore[misc]
             self.fail(f"Course not found: {self.inbound_path}. Release an assignment first.")
 
     def copy_files(self) -> None:
-        course = Course(self.coursedir, self.config)
         try:
+            course = Course.of(self.coursedir)
             names = course.assignments()
-            if not (chosen := fnmatch.filter(names, self.coursedir.assignment_id)):
+            if not (chosen := matching(names, self.coursedir.assignment_id)):
                 raise CourseError(f"There is no such assignment. There are: {', '.join(names)}.")
             with course.lock(lambda: self.log.info("Waiting for another run to finish")):
                 for assignment in chosen:
@@ -48,7 +45,7 @@ class Collect(ExchangeCollect):  # type: ignore[misc]
             due, extended = deadlines(gradebook, assignment)
         inbox = Inbox(course, assignment, roster, gettz(self.timezone) or UTC, self.log)
         deliveries = inbox.deliveries(self.inbound_path, check_owner=self.check_owner)
-        students = fnmatch.filter(deliveries, self.coursedir.student_id or "*")
+        students = matching([*deliveries], self.coursedir.student_id)
         collected = 0
         for student in students:
             deadline = extended.get(student, due)
@@ -87,40 +84,51 @@ class ReleaseFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
     """Each page goes under a name that only its student can work out, in an unlistable folder."""
 
     def copy_files(self) -> None:
-        course = Course(self.coursedir, self.config)
-        for assignment in fnmatch.filter(course.assignments(), self.coursedir.assignment_id):
-            students = course.students(assignment, "feedback")
-            chosen = self.coursedir.student_id or "*"
-            for student in [chosen] if chosen in students else fnmatch.filter(students, chosen):
-                self._release(course, student, assignment)
+        released = 0
+        try:
+            course = Course.of(self.coursedir)
+            with course.lock(lambda: self.log.info("Waiting for another run to finish")):
+                for assignment, students in converting.chosen_work(course).items():
+                    converting.grade(course, assignment, students, self.log, feedback=True)
+                    released += sum(self._release(course, each, assignment) for each in students)
+        except (CourseError, OSError) as error:
+            self.fail(str(error))
+        if not released:
+            self.fail("Nothing was released, as none of this work came through the exchange.")
 
-    def _release(self, course: Course, student: str, assignment: str) -> None:
+    def _release(self, course: Course, student: str, assignment: str) -> bool:
         folder = course.folder("feedback", student, assignment)
-        pages = {page.stem: page for page in sorted(folder.glob("*.html"))}
-        receipt = folder / "submission_secret.txt"
-        secret = receipt.read_bytes().decode(errors="replace") if receipt.exists() else ""
-        if not (secret and pages):
+        attempts = Attempts(course, student, assignment)
+        pages = {page.stem: page.read_bytes() for page in sorted(folder.glob("*.html"))}
+        if not (latest := self._places(attempts.submitted, pages)):
             self.log.warning("Skipped %s: no feedback on work from the exchange.", student)
-            return
-        # Students' side asks by the names of the notebooks that they handed in, renamed or not.
-        handed_in = course.folder("submitted", student, assignment).glob("*.ipynb")
-        spare = next(iter(pages.values()))
-        for name, page in ({path.stem: spare for path in handed_in} | pages).items():
-            draft = Path(self.dest_path, f".{notebook_hash(secret=secret, notebook_id=name)}.html")
-            draft.write_bytes(page.read_bytes())
+            return False
+        # A page that was released for an earlier attempt would show an old score for good.
+        earlier = {
+            path: page
+            for attempt in attempts.all()
+            for path, page in self._places(attempt.folder, pages).items()
+            if path.exists()
+        }
+        for path, page in (earlier | latest).items():
+            draft = path.with_name(f".{path.name}")
+            draft.write_bytes(page)
             draft.chmod(0o644)
-            draft.replace(draft.with_name(draft.name[1:]))
+            draft.replace(path)
         self.log.info("Released feedback on %s for %s", assignment, student)
+        return True
 
-
-_stock_timestamp = NbGraderAPI.get_submitted_timestamp
-
-
-def _counted_timestamp(api: Any, assignment_id: str, student_id: str) -> Any:
-    """Formgrader shows work as ungraded unless the time in submitted/ is the gradebook's."""
-    timestamp = _stock_timestamp(api, assignment_id, student_id)
-    record = load_record(Course(api.coursedir, api.config), student_id, assignment_id)
-    return record.timestamp if record and record.passed_over == timestamp is not None else timestamp
-
-
-NbGraderAPI.get_submitted_timestamp = _counted_timestamp
+    def _places(self, attempt: Path, pages: dict[str, bytes]) -> dict[Path, bytes]:
+        """Where a student will look for the feedback on an attempt, and the page for each place."""
+        receipt = attempt / "submission_secret.txt"
+        if receipt.is_symlink() or not receipt.is_file():
+            return {}
+        secret = receipt.read_bytes().decode(errors="replace")
+        # Students' side asks by the names of the notebooks that they handed in, renamed or not.
+        spare = next(iter(pages.values()))
+        named = {path.stem: spare for path in attempt.glob("*.ipynb")} | pages
+        return {
+            Path(self.dest_path, f"{notebook_hash(secret=secret, notebook_id=name)}.html"): page
+            for name, page in named.items()
+            if secret
+        }

@@ -4,8 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from floatgrade.grading.feedback import reading_of
-from floatgrade.lms.grades import Grades
-from floatgrade.report.scores import scored
+from floatgrade.grading.grades import Grades
 
 _NOT_WRITTEN = "not-written"
 
@@ -34,7 +33,7 @@ class Diagnoses:
 def diagnoses(grades: Grades, book_url: str) -> Diagnoses:
     found: dict[str, Mistake] = {}
     unwritten, failing = set(), set()
-    for student, grade in scored(grades).items():
+    for student, grade in grades.scored.items():
         for book in grades.source.notebooks:
             for cell in book.cells:
                 verdict = grade.verdicts[book.name].get(cell.id)

@@ -4,15 +4,17 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from floatgrade.course import dates
 from floatgrade.course.folder import Course
 from floatgrade.grading.feedback import templates
-from floatgrade.lms.grades import Grade, Grades, chosen_assignments, handed_in, read_grades
+from floatgrade.grading.grades import Grade, Grades, handed_in, read_grades
+from floatgrade.lms.grades import chosen_assignments
 from floatgrade.lms.matching import Matcher
 from floatgrade.lms.people import Person
 from floatgrade.lms.roster import Roster, load_roster
 from floatgrade.lms.saving import opens_with, save
 from floatgrade.report.mistakes import diagnoses
-from floatgrade.report.scores import distribution, pass_rates, scored
+from floatgrade.report.scores import distribution, pass_rates
 
 
 def _missing(course: Course, roster: Roster, grades: Grades) -> list[str]:
@@ -33,10 +35,18 @@ def _section(course: Course, roster: Roster, name: str) -> dict[str, Any]:
     grades = read_grades(course, name)
     work = grades.students
     late = {s: grade for s, grade in work.items() if _is_late(grade, roster.get(s, Person()))}
+    absent, now = _missing(course, roster, grades), dates.to_stored(datetime.now(UTC))
+    waiting = [student for student in absent if grades.extended.get(student, now) > now]
     return {
         "name": name,
+        "due": grades.due and dates.describe(grades.due, course.zone),
+        "until": {s: dates.describe(end, course.zone) for s, end in grades.extended.items()},
+        "extended": waiting,
+        "fell": [
+            student for student, grade in grades.scored.items() if grade.fell_from is not None
+        ],
         "grades": grades,
-        "scored": len(scored(grades)),
+        "scored": len(grades.scored),
         "distribution": distribution(grades),
         "rates": pass_rates(grades),
         "diagnoses": diagnoses(grades, course.settings.book_url),
@@ -44,7 +54,7 @@ def _section(course: Course, roster: Roster, name: str) -> dict[str, Any]:
             s for s, grade in work.items() if grade.state in ("needs attention", "flagged")
         ],
         "ungraded": [student for student, grade in work.items() if grade.state == "not graded"],
-        "unmarked": [student for student, grade in scored(grades).items() if grade.unmarked],
+        "unmarked": [student for student, grade in grades.scored.items() if grade.unmarked],
         "late": [*late],
         "late_by_lms": {
             lms: [
@@ -54,7 +64,7 @@ def _section(course: Course, roster: Roster, name: str) -> dict[str, Any]:
             ]
             for lms in ("canvas", "moodle")
         },
-        "missing": _missing(course, roster, grades),
+        "missing": [student for student in absent if student not in waiting],
     }
 
 

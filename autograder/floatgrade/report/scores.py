@@ -1,11 +1,10 @@
 """The distribution of an assignment's scores, and the pass rate of each test."""
 
 import math
-import statistics
 from dataclasses import dataclass
 
 from floatgrade.grading.feedback import heading_of, title_of
-from floatgrade.lms.grades import Grade, Grades
+from floatgrade.grading.grades import Grades
 
 _MOST_BARS = 21
 
@@ -15,8 +14,6 @@ class Distribution:
     of_tests: bool  # the tests' points alone, while written answers are still to mark
     total: float
     count: int
-    median: float
-    mean: float
     width: float
     bars: list[tuple[float, int]]  # the lowest score of each, and how many students
 
@@ -29,14 +26,8 @@ class Rate:
     count: int
 
 
-def scored(grades: Grades) -> dict[str, Grade]:
-    """Work with no score is left out of every figure, and never counted as 0."""
-    states = ("final", "flagged", "unmarked")
-    return {student: grade for student, grade in grades.students.items() if grade.state in states}
-
-
 def distribution(grades: Grades) -> Distribution | None:
-    work = scored(grades).values()
+    work = grades.scored.values()
     if not work:
         return None
     tests = [(b.name, cell) for b in grades.source.notebooks for cell in b.cells if cell.is_test]
@@ -52,12 +43,11 @@ def distribution(grades: Grades) -> Distribution | None:
     for score in scores:
         counts[min(max(math.floor(score / width + 1e-9), 0), len(counts) - 1)] += 1
     bars = [(float(index * width), count) for index, count in enumerate(counts)]
-    median, mean = statistics.median(scores), statistics.fmean(scores)
-    return Distribution(of_tests, total, len(scores), median, mean, width, bars)
+    return Distribution(of_tests, total, len(scores), width, bars)
 
 
 def pass_rates(grades: Grades) -> list[Rate]:
-    rates, work = [], scored(grades).values()
+    rates, work = [], grades.scored.values()
     several = len(grades.source.notebooks) > 1
     for book in grades.source.notebooks:
         for cell in book.cells:
