@@ -118,8 +118,8 @@ def test_the_choice_follows_the_policy_and_extensions(exchange, command):
     assert room.result("honest").flags == []
 
 
-def test_late_work_that_drops_a_written_answer_does_not_count(room, command):
-    """The work is put straight in submitted/, so only its earlier result is left."""
+def test_late_work_that_drops_a_written_answer_waits_for_its_mark(room, command):
+    """The work is put straight in submitted/, so no attempt was collected."""
     room.configure('c.FloatGrade.late_policy = "50%"')
     command("due softmax 2027-03-01 12:00 UTC")
     explained = room.notebook(UNSHIFTED)
@@ -128,9 +128,8 @@ def test_late_work_that_drops_a_written_answer_does_not_count(room, command):
         room.hand_in("student", notebook)
         room.hand_in("student", f"2027-03-0{day} 11:00 UTC".encode(), "timestamp.txt")
         room.grade()
-    room.grade(force=True)
-    assert grade_of(room, "student") == 6
-    assert room.result("student").flags == [
-        "The on-time work counts, not the late resubmission. On time: 6 points, "
-        "or up to 10 with written answers. Late, after any penalty: 8 points."
+    assert room.grade(force=True)["student"].problems() == [
+        "The better of the on-time work and the late resubmission will count, once marked. "
+        "On time: 6 points, or up to 10 with written answers. Late, after any penalty: 8 points."
     ]
+    assert grade_of(room, "student") == 6

@@ -201,13 +201,15 @@ def test_a_killed_run_leaves_nothing_running_and_the_next_finishes(room, tmp_pat
     assert room.totals() == dict.fromkeys("abcd", 16)
 
 
-@pytest.mark.parametrize("step", ["write_autograded", "write_feedback", "save_record"])
+@pytest.mark.parametrize(
+    "step", ["publishing.write_autograded", "feedback.write_feedback", "publishing.save_record"]
+)
 def test_a_run_that_stops_between_two_writes_is_made_good(room, monkeypatch, step):
     room.hand_in("a", room.notebook(UNSHIFTED))
     room.grade()
     room.hand_in("a", room.notebook())
     with monkeypatch.context() as patch:
-        patch.setattr(grader_module, step, lambda *_: sys.exit())
+        patch.setattr(f"floatgrade.grading.{step}", lambda *_: sys.exit())
         with pytest.raises(SystemExit):
             room.grade()
     room.grade()

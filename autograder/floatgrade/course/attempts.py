@@ -69,7 +69,7 @@ class Attempts:
         return self._store(files | {"timestamp.txt": stamp}, time, digest, aside=aside)
 
     def keep_submitted(self, files: dict[str, bytes], time: datetime) -> None:
-        """Store work that was put in submitted/ by hand, or repaired there, before it is replaced."""
+        """Store work that was put in submitted/ by hand or repaired there, unless it is stored."""
         work = {name: content for name, content in files.items() if name != "timestamp.txt"}
         digest = fingerprint(work)[:16]
         last = max((known for known in self.all() if known.time == time), default=None)

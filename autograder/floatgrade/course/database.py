@@ -27,7 +27,7 @@ from floatgrade.errors import CourseError
 _OURS = MetaData()
 # Everyone who has ever been in the course. nbgrader keeps no trace of a student that it removes.
 _ENROLLED = Table("floatgrade_enrolled", _OURS, Column("id", String(128), primary_key=True))
-# A `marks.History` for each submission. It is here so that it changes with the marks, or not at all.
+# A `marks.History` for each submission. Here, it changes in one transaction with the marks.
 HISTORIES = Table(
     "floatgrade_history",
     _OURS,
@@ -37,11 +37,12 @@ HISTORIES = Table(
 
 _DAMAGED = (
     "It is damaged, and was left as it is. Put back a copy from a backup. With no backup, move it "
-    "away, run `floatgrade init .`, import the roster and grade again: only marks and dates are lost."
+    "away, run `nbgrader generate_assignment --force` for each assignment, import the roster and "
+    "grade again. You will then have to enter the marks and the dates again."
 )
 _ADVICE = {
     "SQLITE_FULL": "The disk is full. Make room and try again: all that was saved is still there.",
-    "SQLITE_IOERR": "Check that the disk has room, and try again: all that was saved is still there.",
+    "SQLITE_IOERR": "Check that the disk has room and try again: all that was saved is there.",
     "SQLITE_BUSY": "Another program is writing to it. Try again when that has finished.",
     "SQLITE_READONLY": "Check that you may write to it, and to its folder.",
     "SQLITE_CANTOPEN": "Check that you may write to it, and that the disk has room.",
@@ -106,7 +107,7 @@ def _prepare(url: str | URL) -> list[str]:
     try:
         with engine.begin() as database:
             if not (tables := inspect(database).get_table_names()):
-                # For this, nbgrader would run `alembic`, which takes seconds and may not be on PATH.
+                # nbgrader would run `alembic`, which takes seconds and may not be on PATH.
                 from alembic.runtime.migration import MigrationContext
                 from alembic.script import ScriptDirectory
 

@@ -45,7 +45,7 @@ class CellHistory(Struct, omit_defaults=True):
             if resolved or found.score != before.score or unscored_and_edited:
                 self.give(self.shown, found)
             return
-        # Field by field, as the gradebook may hold a partner's mark, or one cut to the cell's points.
+        # Field by field, as the gradebook may hold a partner's mark, or one cut to the points.
         if found.score != before.score:
             mark = replace(mark, score=found.score, ticked=None)
         if found.comment != before.comment:

@@ -22,7 +22,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class _Outlook:
-    """An attempt's grade if each answer that is still to mark earns nothing, and if each earns all."""
+    """An attempt's grade if the answers still to mark earn nothing, and if they earn all."""
 
     lowest: float
     highest: float

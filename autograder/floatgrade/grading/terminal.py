@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from concurrent.futures import Executor
 from pathlib import Path
 
+from floatgrade.copying.cases import find_copying
 from floatgrade.course.folder import Course
 from floatgrade.errors import CourseError
 from floatgrade.grading.grader import open_grader
@@ -52,6 +53,8 @@ def grade_and_report(
                     summary.add(outcome)
             if students:
                 print(*summary.lines(), sep="\n")
+                if not only:
+                    _list_copying(course, name)
                 print(f"Feedback: {_short(course.folder('feedback', 'STUDENT', name))}/")
             else:
                 folder = _short(course.folder("submitted", "STUDENT", name))
@@ -73,6 +76,15 @@ def with_progress(outcomes: Iterator[Outcome], name: str, total: int) -> Iterato
         if is_log and (done % max(25, total // 10) == 0 or done == total):
             print(f"{name}: {done}/{total}", file=sys.stderr)
         yield outcome
+
+
+def _list_copying(course: Course, assignment: str) -> None:
+    if cases := find_copying(course, assignment):
+        count = f"{len(cases)} possible {'case' if len(cases) == 1 else 'cases'} of copying"
+        print(f"{count}. No score was changed, and `floatgrade report` shows the evidence.")
+    for case in cases:
+        more = f" and {len(case.students) - 10} more" if len(case.students) > 10 else ""
+        print(plain(f"  {case.summary} ({', '.join(case.students[:10])}{more})"))
 
 
 def _short(path: Path) -> Path:

@@ -1,7 +1,7 @@
 """Which assignments an export or a report is about."""
 
 from floatgrade.course.folder import Course
-from floatgrade.lms.owners import find_assignment
+from floatgrade.lms.titles import find_assignment
 
 
 def chosen_assignments(course: Course, title: str | None) -> list[str]:

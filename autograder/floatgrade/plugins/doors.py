@@ -4,7 +4,7 @@ A course names `Door` as its converters' exporter. If this module cannot be impo
 stops with an error instead of running code unconfined.
 
 Formgrader reads a course's own configuration only as it starts, so it can miss `Door`. It reads the
-environment's at every request. We install one there that names `watch`, and the patches then refuse.
+environment's at every request. We install one there that names `watch`; the patches then refuse.
 """
 
 from nbconvert.exporters import Exporter

@@ -112,7 +112,7 @@ def _press_button(stock: Function, app: Any, *arguments: Any, **options: Any) ->
 
 
 def _read_table(name: str, stock: Function, source: Any, *arguments: Any, **options: Any) -> Any:
-    """Formgrader's tables sum the gradebook's rows, with no late penalty and however old they are."""
+    """Formgrader's tables sum the gradebook's rows, however old, and take no late penalty."""
     if getattr(source, "is_unpatched", False) or not _is_ours(source):
         return stock(source, *arguments, **options)
     from floatgrade.plugins.tables import Tables

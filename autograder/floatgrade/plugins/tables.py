@@ -31,7 +31,7 @@ class _Folders(NbGraderAPI):  # type: ignore[misc]
     only: str | None = None  # the one student whose grades are wanted
 
     def __init__(self, api: NbGraderAPI) -> None:
-        vars(self).update(vars(api))  # nbgrader's __init__ would list the exchange again
+        self.__dict__.update(vars(api))  # nbgrader's __init__ would list the exchange again
         # Each is read once for the whole of a table.
         self.grades, self.extensions = cache(self._read_grades), cache(self._read_extensions)
         try:
@@ -163,7 +163,7 @@ class Tables:
         return row and self._student(row, classes)
 
     def _student(self, row: Row, classes: list[Grades | str | None]) -> Row:
-        """nbgrader's total is of the gradebook's rows, which are now right but for late penalties."""
+        """nbgrader sums the gradebook's rows, which are right by now but for late penalties."""
         remarks = [f"Out of date. {problem}" for problem in classes if isinstance(problem, str)]
         for grades in classes:
             if isinstance(grades, Grades) and (grade := grades.students.get(row["id"])):

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from floatgrade.copying.cases import find_copying
 from floatgrade.course import dates
 from floatgrade.course.folder import Course
 from floatgrade.grading.feedback import templates
@@ -42,6 +43,7 @@ def _section(course: Course, roster: Roster, name: str) -> dict[str, Any]:
         "due": grades.due and dates.describe(grades.due, course.zone),
         "until": {s: dates.describe(end, course.zone) for s, end in grades.extended.items()},
         "extended": waiting,
+        "copying": find_copying(course, name),
         "fell": [
             student for student, grade in grades.scored.items() if grade.fell_from is not None
         ],
