@@ -16,6 +16,7 @@ from floatgrade.course.records import Graded, Record, load_record
 from floatgrade.course.source import read_source
 from floatgrade.course.submissions import Submission, read_submission
 from floatgrade.fingerprints import checker_fingerprint, fingerprint
+from floatgrade.grading.identity import IdCheck
 from floatgrade.grading.publishing import Outcome, Work, publish
 from floatgrade.grading.resubmission import REMARKS
 from floatgrade.model import Job, NotebookResult, Result, Source
@@ -51,6 +52,7 @@ class Grader:
         self.course, self.ledger, self.feedback = course, ledger, feedback
         self.source: Source = ledger.source
         self.policy = course.policy()
+        self.ids = IdCheck(course, self.source.name)
         self.rules = fingerprint(self.source, self.policy.limits, checker_fingerprint())
 
     def grade(
@@ -152,6 +154,8 @@ class Grader:
                 # Release 0.1.0 kept no copy of work that it did not collect, but only its result.
                 rival = self._stored(student, on_time=True)
         entry = Entry(self.ledger, student.name, record, latest)
+        for attempt in filter(None, (latest, rival)):
+            self.ids.reflag(student.name, attempt.notebooks)
         return entry, Work(latest, rival, receipts)
 
     def _store(self, student: _Student, *, ran: bool) -> Outcome:
