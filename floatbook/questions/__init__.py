@@ -2,7 +2,7 @@
 
 from floatbook.questions.fields import QuestionError
 from floatbook.questions.files import Chapter, find_question, find_skip_test, load_chapter
-from floatbook.questions.kinds import Question
+from floatbook.questions.variants import Question
 
 __all__ = [
     "Chapter",

@@ -6,14 +6,18 @@ from typing import Any
 
 Fields = dict[str, Any]
 
-_NESTED = {"let": dict} | dict.fromkeys(
-    ["questions", "skip_test", "variants", "mistakes", "choices"], list
+_NESTED = dict.fromkeys(["let", "drawn", "from"], dict) | dict.fromkeys(
+    ["questions", "skip_test", "variants", "mistakes", "slips", "choices"], list
 )
 _TYPE_NAMES = {dict: "names with values", list: "a list", str: "text (put it after `>-`)"}
 
 
 class QuestionError(ValueError):
     """A question cannot be asked as it is written."""
+
+
+class IndistinctError(QuestionError):
+    """With these values, two answers that should differ cannot be told apart."""
 
 
 @contextmanager

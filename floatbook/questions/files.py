@@ -1,6 +1,7 @@
 """Reading question files, and finding a question or a skip test among them."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ import yaml
 
 from floatbook.content import SOURCE_DATA
 from floatbook.questions.fields import Fields, QuestionError, checked, located
-from floatbook.questions.kinds import Question, build_question
+from floatbook.questions.variants import Question, build_question, draw_variants
 
 FOLDER = SOURCE_DATA / "questions"
 
@@ -29,9 +30,36 @@ def load_chapter(path: Path) -> Chapter:
     )
 
 
+@dataclass(frozen=True)
+class Drawable:
+    """A question that draws its values, and so can be set in a quiz."""
+
+    id: str
+    kind: str
+    chapter: str
+    fields: Fields
+    asked_in_chapter: frozenset[str]
+
+    def unseen_variants(self, seed: str) -> Iterator[Fields]:
+        """Every variant that the book does not show, in an order fixed by `seed`."""
+        return draw_variants(self.fields, seed, self.asked_in_chapter)
+
+
+def drawable_questions(path: Path) -> list[Drawable]:
+    """The questions of one file that draw their values."""
+    chapter = load_chapter(path)
+    questions = chapter.questions + chapter.skip_test
+    asked = frozenset(variant["ask"] for each in questions for variant in each["variants"])
+    return [
+        Drawable(entry["id"], entry["kind"], path.stem, entry, asked)
+        for entry in _read(path)["questions"]
+        if "drawn" in entry
+    ]
+
+
 def find_question(question_id: str) -> Question:
     """The question with this id, in whichever chapter it is."""
-    paths = sorted(FOLDER.glob("*.yml"))
+    paths = chapter_files().values()
     found = [
         _build(path, entry)
         for path in paths
@@ -47,9 +75,14 @@ def find_question(question_id: str) -> Question:
     return found[0]
 
 
+def chapter_files() -> dict[str, Path]:
+    """Each chapter's question file, by the chapter's name, in the book's order."""
+    return {path.stem: path for path in sorted(FOLDER.glob("*.yml"))}
+
+
 def chapter_file(chapter: str) -> Path:
     """The question file of a chapter, which is named like `01_bits`."""
-    paths = {path.stem: path for path in sorted(FOLDER.glob("*.yml"))}
+    paths = chapter_files()
     if chapter not in paths:
         raise QuestionError(f"there is no chapter {chapter!r}; the chapters are {', '.join(paths)}")
     return paths[chapter]

@@ -4,43 +4,33 @@ import random
 import re
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from typing import Any, TypedDict
+from typing import Any
 
 import floatbook
 from floatbook.questions import tolerance
-from floatbook.questions.fields import Fields, QuestionError, checked, located
+from floatbook.questions.fields import Fields, IndistinctError, QuestionError, checked
 from floatbook.questions.scope import Scope, plain
 
 
-class Question(TypedDict):
-    """A variant has `ask`, `hint` and `worked` as HTML, `answer`, and what its kind adds."""
-
-    id: str
-    kind: str
-    variants: list[Fields]
-
-
-def build_question(fields: Fields, *, needs_hint: bool = True) -> Question:
-    """Check a question as its file gives it, and compute each variant."""
+def check_question(fields: Fields, *, needs_hint: bool) -> None:
+    """Raise QuestionError unless the question has the fields of its kind."""
     kind = fields.get("kind")
     if not isinstance(kind, str) or kind not in _KINDS:
         raise QuestionError(f"`kind` is one of {', '.join(_KINDS)}, not {kind!r}")
-    build, required, optional = _KINDS[kind]
-    checked(fields, f"id kind ask worked {required}", f"hint variants let proof {optional}")
+    _, required, optional = _KINDS[kind]
+    common = "hint variants drawn let proof"
+    checked(fields, f"id kind ask worked {required}", f"{common} {optional}")
     if needs_hint and not fields.get("hint"):
         raise QuestionError("`hint` is missing")
-    variants = []
-    listed: list[object] = fields.get("variants") or [{}]
-    for number, names in enumerate(listed, start=1):
-        with located(f"variant {number}"):
-            if not isinstance(names, dict):
-                raise QuestionError(f"a variant is like `{{x: 6}}`, not {names!r}")
-            scope = Scope(names, fields.get("let", {}))
-            if not scope.holds(fields.get("proof", "true")):
-                raise QuestionError(f"the proof `{fields['proof']}` does not hold")
-            texts = {name: scope.html(fields.get(name, "")) for name in ("ask", "hint", "worked")}
-            variants.append(texts | build(fields, scope))
-    return {"id": fields["id"], "kind": kind, "variants": variants}
+
+
+def build_variant(fields: Fields, scope: Scope) -> Fields:
+    """`ask`, `hint` and `worked` as HTML, `answer`, and what the question's kind adds."""
+    if not scope.holds(fields.get("proof", "true")):
+        raise QuestionError(f"the proof `{fields['proof']}` does not hold")
+    texts = {name: scope.html(fields.get(name, "")) for name in ("ask", "hint", "worked")}
+    build, _, _ = _KINDS[fields["kind"]]
+    return texts | build(fields, scope)
 
 
 def _mistakes(fields: Fields, scope: Scope) -> Iterator[tuple[str, Any, str]]:
@@ -51,9 +41,9 @@ def _mistakes(fields: Fields, scope: Scope) -> Iterator[tuple[str, Any, str]]:
             yield mistake["value"], scope.evaluate(mistake["value"]), scope.html(mistake["reason"])
 
 
-def _indistinct(expression: str) -> QuestionError:
-    return QuestionError(
-        f"the mistake `{expression}` would be marked right; "
+def _indistinct(expression: str, outcome: str = "be marked right") -> IndistinctError:
+    return IndistinctError(
+        f"the mistake `{expression}` would {outcome}; "
         "change the numbers or the tolerance, or give the mistake a `when`"
     )
 
@@ -67,26 +57,46 @@ def _number(fields: Fields, scope: Scope) -> Fields:
         raise QuestionError(f"nobody can type {float(answer)} exactly; allow some digits")
     right = tolerance.accepted(answer, allowed)
     mistakes = []
+    earlier: list[tolerance.Interval] = []
     for expression, value, reason in _mistakes(fields, scope):
         value = tolerance.to_number(value)
-        if right.overlaps(tolerance.Interval(value, value)):
+        accepts = tolerance.accepted(value, allowed)
+        if tolerance.overlap(right, accepts):
             raise _indistinct(expression)
-        accepts = tolerance.accepted(value, allowed).describe()
-        mistakes.append({"value": str(value), "accepts": accepts, "reason": reason})
+        if tolerance.overlap(earlier, [tolerance.Interval(value, value)]):
+            raise _indistinct(expression, "get an earlier mistake's reason")
+        earlier += accepts
+        mistakes.append({"value": str(value), "accepts": _described(accepts), "reason": reason})
     return {
         "answer": str(answer),
-        "accepts": right.describe(),
+        "accepts": _described(right),
         "instruction": tolerance.instruction(allowed),
         "unit": fields.get("unit", ""),
         "mistakes": mistakes,
+        "slips": [_slip(entry, scope, answer) for entry in fields.get("slips", [])],
     }
+
+
+def _slip(entry: object, scope: Scope, answer: tolerance.Number) -> Fields:
+    """The right answer in a form that was not asked for, such as 2^n for n."""
+    slip = checked(entry, "value note", "any_power_of_two")
+    value = tolerance.to_number(scope.evaluate(slip["value"], answer=answer))
+    return {
+        "accepts": _described(tolerance.accepted(value, "2 digits")),
+        "anyPowerOfTwo": scope.holds(slip.get("any_power_of_two", "false")),
+        "note": scope.html(slip["note"]),
+    }
+
+
+def _described(intervals: list[tolerance.Interval]) -> list[list[str]]:
+    return [interval.describe() for interval in intervals]
 
 
 def _choice(fields: Fields, scope: Scope) -> Fields:
     entries = [checked(entry, "text", "right reason") for entry in fields["choices"]]
     texts = [scope.html(entry["text"]) for entry in entries]
     if len(set(texts)) < max(len(texts), 2):
-        raise QuestionError(f"there must be two or more choices, all different, not {texts}")
+        raise IndistinctError(f"there must be two or more choices, all different, not {texts}")
     right = [i for i, entry in enumerate(entries) if scope.holds(entry.get("right", "false"))]
     if len(right) != 1:
         raise QuestionError(f"exactly one choice must be right, not {len(right)}")
@@ -119,10 +129,12 @@ def _bits(fields: Fields, scope: Scope) -> Fields:
     if floatbook.explain_bits(int(answer, 2), fmt).kind == "nan":
         mantissa = ".*1.*" if fmt.has_inf else "1" * fmt.mantissa_bits
         accepts = "." * fmt.signed + "1" * fmt.exponent_bits + mantissa
-    mistakes = []
+    mistakes: list[Fields] = []
     for expression, value, reason in _mistakes(fields, scope):
         if re.fullmatch(accepts, pattern(value)):
             raise _indistinct(expression)
+        if any(pattern(value) == earlier["value"] for earlier in mistakes):
+            raise _indistinct(expression, "get an earlier mistake's reason")
         mistakes.append({"value": pattern(value), "reason": reason})
     return {
         "answer": answer,
@@ -134,7 +146,7 @@ def _bits(fields: Fields, scope: Scope) -> Fields:
 
 
 _KINDS: dict[str, tuple[Callable[[Fields, Scope], Fields], str, str]] = {
-    "number": (_number, "answer", "tolerance unit mistakes"),
+    "number": (_number, "answer", "tolerance unit mistakes slips"),
     "choice": (_choice, "choices", "keep_order"),
     "bits": (_bits, "format answer", "start mistakes"),
 }

@@ -4,6 +4,8 @@ import math
 import re
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache
+from types import CodeType
 from typing import Any
 
 import ml_dtypes
@@ -39,6 +41,11 @@ def _written(value: Any, spec: str) -> str:
     return re.sub(r"e\+?(-?)0*(?=\d)", r"e\1", text).replace("nan", "NaN")
 
 
+@cache
+def _compiled(expression: str) -> CodeType:
+    return compile(f"({expression}\n)", "<question>", "eval")
+
+
 class Scope:
     """Evaluates a question's expressions. They are the book's own code, as trusted as a cell."""
 
@@ -48,17 +55,18 @@ class Scope:
             **floatbook.FORMATS,
             **{"np": np, "ml_dtypes": ml_dtypes, "math": math, "floatbook": floatbook},
             **{"Fraction": Fraction, "inf": math.inf, "nan": math.nan, "exact": exact},
+            **{"true": True, "false": False},
             **variant,
         }
         for name, expression in let.items():
             self._names[name] = self.evaluate(expression)
 
-    def evaluate(self, expression: str) -> Any:
+    def evaluate(self, expression: str, **more_names: Any) -> Any:
         if not isinstance(expression, str):
             raise QuestionError(f"put the expression {expression!r} in quotes")
         try:
             with np.errstate(all="ignore"):
-                return eval(f"({expression}\n)", {"true": True, "false": False, **self._names})
+                return eval(_compiled(expression), self._names | more_names)
         except Exception as error:
             raise QuestionError(f"`{expression}` raises {error!r}") from error
 

@@ -55,21 +55,34 @@ def is_typable(value: Number) -> bool:
     return True
 
 
-def accepted(value: Number, tolerance: str) -> Interval:
-    """The numbers that are `value` to within `exact`, `3 digits` or `2%`."""
+def accepted(value: Number, tolerance: str) -> list[Interval]:
+    """The numbers that are `value` to within `exact`, `3 digits` or `2%`.
+
+    The first interval is centred on `value`. Any others are single numbers: its shortened forms.
+    """
     match = re.fullmatch(r"exact|([1-9]\d?) digits?|(\d+(?:\.\d+)?) ?%", tolerance)
     if not match:
         raise QuestionError(f"a tolerance is like `exact`, `3 digits` or `2%`, not {tolerance!r}")
     digits, percent = match.groups()
     if isinstance(value, float) or not value or tolerance == "exact":
-        return Interval(value, value)
+        return [Interval(value, value)]
     if percent:
         margin = abs(value) * Fraction(percent) / 100
-    else:
-        # Just under one unit of the last digit, so that rounding and cutting off both pass.
-        leading = (Decimal(value.numerator) / value.denominator).adjusted()
-        margin = Fraction(10) ** (leading - int(digits) + 1) * Fraction(999_999, 10**6)
-    return Interval(value - margin, value + margin)
+        return [Interval(value - margin, value + margin)]
+    leading = (Decimal(value.numerator) / value.denominator).adjusted()
+    unit = Fraction(10) ** (leading - int(digits) + 1)
+    # A fifth of the last digit leaves room for rounded steps on the way, such as 2.72 for e.
+    low, high = value - unit / 5, value + unit / 5
+    shortened = {
+        unit * steps for steps in (round(low / unit), round(high / unit), int(value / unit))
+    }
+    outside = sorted(each for each in shortened if not low <= each <= high)
+    return [Interval(low, high), *(Interval(each, each) for each in outside)]
+
+
+def overlap(some: list[Interval], others: list[Interval]) -> bool:
+    """Whether any number is in both."""
+    return any(one.overlaps(other) for one in some for other in others)
 
 
 def instruction(tolerance: str) -> str:

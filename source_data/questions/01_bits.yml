@@ -46,7 +46,7 @@ questions:
       - value: significand / 2
         reason: That is below 1. A significand is at least 1, so double it once.
       - value: x / 10 ** math.floor(math.log10(x))
-        when: x in (40, 14)
+        when: 10 < x < 100
         reason: That is the significand in base ten. Here you divide by 2 each time.
     hint: >-
       Keep {"halving" if x > 1 else "doubling"} {x} until you have a number that is at least 1
@@ -54,6 +54,13 @@ questions:
     worked: >-
       It takes {abs(power)} {"halvings" if x > 1 else "doublings"}, so
       {x} = **{significand}** × 2^{power}.
+    slips:
+      - value: x
+        any_power_of_two: true
+        note: Type only the significand, which is the part in front of the power of two.
+    drawn:
+      from:
+        x: "[m * 2**p / 16 for m in range(17, 32) for p in (-3, -2, *range(2, 12))]"
 
   - id: bits-decode
     kind: number
@@ -87,6 +94,9 @@ questions:
       The mantissa bits add up to {fraction}, so the significand is {1 + fraction}.
 
       {sign * (1 + fraction)} × 2^{power} = **{x}**.
+    drawn: &short-patterns
+      from:
+        x: "[sign * m * 2**p / 16 for sign in (1, -1) for m in range(17, 32) for p in range(-2, 9)]"
 
   - id: bits-encode
     kind: bits
@@ -117,6 +127,7 @@ questions:
       {power} + 15 = {stored.exponent_field}. The mantissa holds {significand - 1}.
 
       Together: `{stored.bit_string}`.
+    drawn: *short-patterns
 
   - id: bits-nearest-mantissa
     kind: number
@@ -140,6 +151,14 @@ questions:
     worked: >-
       {significand - 1:.3g} × 1024 = {wanted:.1f}, and the nearest whole number is
       **{stored.mantissa_field}**.
+    slips:
+      - value: answer / 1024
+        note: That is M/1024. Type only the whole number M.
+      - value: 1 + answer / 1024
+        note: That is 1 + M/1024. Type only the whole number M.
+    drawn:
+      from:
+        x: "[round(s / 100 * 2**p, 5) for s in range(103, 198) for p in (-2, -1, 1, 2, 3)]"
 
   - id: bits-exact
     kind: choice
@@ -172,6 +191,17 @@ questions:
     worked: >-
       **{fits}** is {Fraction(fits)}. The bottom is a power of two, and the top needs only a few
       bits. Both matter: {long} has too many bits, and is stored as {round_to(long, float16)}.
+    drawn:
+      from:
+        eighths: range(3, 500, 2)
+        fits: "[str(eighths / 8)]"
+        short: "[str(eighths * 7 % 90 / 10)]"
+        other: "[str(round(eighths * 3 % 499 / 8 + 0.01, 3))]"
+        long: "[2051 + 2 * (eighths * 37 % 1000)]"
+      where: not is_exact(short)
+      ask: >-
+        Which one of {", ".join(sorted([fits, short, other], key=float))} and {long} does float16 store
+        exactly?
 
   - id: bits-closest
     kind: choice
@@ -219,6 +249,10 @@ questions:
     worked: >-
       Each weight takes {bits} / 8 = {bits // 8} bytes, so {millions} million take
       **{millions * bits // 8} MB**.
+    drawn:
+      from:
+        millions: range(15, 900, 5)
+        name: ("float16", "bfloat16", "float32", "float64")
 
 skip_test:
   - id: bits-skip-decode

@@ -74,6 +74,17 @@ questions:
     hint: The stretch is {low} long, and {count} values share it evenly.
     worked: >-
       {count} values share a stretch of {low}, so the gap is {low} / {count} = **{gap}**.
+    drawn:
+      from:
+        name: ("bfloat16", "float16")
+        x: "[round(1.05**k) for k in range(100, 226)]"
+        low: "[2 ** int(math.log2(x))]"
+      where: 1.01 * low < x < 1.99 * low
+      ask: What is the gap between neighbouring {name} values near {x}?
+      hint: The stretch from {low} to {2 * low} is {low} long, and {count} values share it evenly.
+      worked: >-
+        {x} lies between {low} and {2 * low}. {count} values share that stretch, so the gap is
+        {low} / {count} = **{gap}**.
 
   - id: gap-nearest
     kind: number
@@ -95,27 +106,39 @@ questions:
     worked: >-
       The true sum is {a + b}. It is {b} from {a} and {above - a - b} from {above}, so the result
       is **{result}**.
+    drawn:
+      from:
+        a: range(264, 2040, 24)
+        b: "[k * 2 ** int(math.log2(a)) / 1024 for k in (2, 3, 5, 6, 7)]"
 
   - id: gap-tie
     kind: number
     variants: [{a: 258}, {a: 260}, {a: 262}, {a: 264}]
     let:
       field: explain(a, bfloat16).mantissa_field
-      result: round_to(a + 1, bfloat16)
+      half: 2 ** int(math.log2(a)) // 256
+      above: a + 2 * half
+      result: round_to(a + half, bfloat16)
     ask: >-
       Suppose the counter had started at {a}. What is {a} + 1 in bfloat16?
     answer: result
     mistakes:
-      - value: a + 1
-        reason: bfloat16 has no {a + 1}. It must choose between {a} and {a + 2}.
-      - value: 2 * a + 2 - result
+      - value: a + half
+        reason: bfloat16 has no {a + half}. It must choose between {a} and {above}.
+      - value: a + above - result
         reason: >-
           Both neighbours are even numbers. It is the *mantissa* that must be even, and at
-          {2 * a + 2 - result} it is odd.
-    hint: M is 0 at 256, and rises by one with each step of 2. What is it at {a} and at {a + 2}?
+          {a + above - result} it is odd.
+    hint: >-
+      M is 0 at {256 * half}, and rises by one with each step of {2 * half}. What is it at {a} and at
+      {above}?
     worked: >-
-      {a + 1} is a tie between {a}, with M = {field}, and {a + 2}, with M = {field + 1}. The even
+      {a + half} is a tie between {a}, with M = {field}, and {above}, with M = {field + 1}. The even
       mantissa wins, so the result is **{result}**.
+    drawn:
+      from:
+        a: "[*range(266, 510, 2), *range(516, 1020, 4)]"
+      ask: What is {a} + {half} in bfloat16?
 
   - id: gap-worst-error
     kind: number
@@ -139,6 +162,22 @@ questions:
     hint: Divide the error, {x - stored}, by {x}.
     worked: >-
       {x - stored} / {x} = {share:.3g}, which is **{100 * share:.2g}%**.
+    drawn:
+      from:
+        name: ("bfloat16", "float16")
+        x: range(261, 1500, 7) if name == "bfloat16" else range(2051, 12000, 57)
+      let:
+        share: abs(x - stored) / x
+      ask: >-
+        {name} stores {x} as {stored}. What is the size of the relative error, in percent?
+      mistakes:
+        - value: share
+          reason: That is the share. Multiply it by 100 for percent.
+        - value: abs(x - stored)
+          reason: That is how far the number moved. Divide it by the number.
+      hint: Divide the error, {abs(x - stored)}, by {x}.
+      worked: >-
+        {abs(x - stored)} / {x} = {share:.3g}, which is **{100 * share:#.2g}%**.
 
   - id: gap-update
     kind: choice
@@ -217,6 +256,20 @@ questions:
     worked: >-
       With M = 1 the value is 2^-{m} × 2^{fmt.emin}, about {fmt.smallest_subnormal:.1g}. So n is
       **{fmt.emin - m}**.
+    slips:
+      - value: 2**answer
+        any_power_of_two: true
+        note: Type only the power n, and not the value 2^n.
+    drawn:
+      from:
+        exponent_bits: range(3, 11)
+        mantissa_bits: range(2, 24)
+      where: (exponent_bits, m) not in [(5, 10), (8, 7), (8, 23)]
+      let:
+        fmt: Format(exponent_bits, mantissa_bits)
+      ask: >-
+        A format with subnormals has {m} mantissa bits, and its lowest power is {fmt.emin}. Its smallest
+        positive value is 2^n. What is n?
 
 skip_test:
   - id: gap-skip-size

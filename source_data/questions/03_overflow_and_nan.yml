@@ -25,6 +25,30 @@ questions:
     worked: >-
       The true product is {x * x}, which is {"beyond" if square == inf else "below"} 65504. The
       result is **{square}**.
+    drawn:
+      from:
+        x: range(110, 420, 7)
+        y: range(151, 360, 26)
+      where: x != y and abs(x * y - 65504) > 200
+      let:
+        square: np.float16(x) * np.float16(y)
+      ask: What does NumPy give for {x} × {y} in float16?
+      choices:
+        - text: About {x * y}
+          right: square < 65504
+          reason: That is beyond 65504, and NumPy does not switch to a wider format for you.
+        - text: 65504, the largest value
+          reason: >-
+            {"float16 does not stop at its largest value. It has a special pattern for results beyond it."
+            if square == inf else "The product is below that."}
+        - text: "`inf`"
+          right: square == inf
+          reason: "{x * y} is below 65504, so it fits."
+        - text: It stops with an error
+          reason: That might be kinder, but by default the program carries on.
+      worked: >-
+        The true product is {x * y}, which is {"beyond" if square == inf else "below"} 65504. The
+        result is **{float(square)}**.
 
   - id: nan-threshold
     kind: number
@@ -48,6 +72,23 @@ questions:
     worked: >-
       Halfway between 65504 and 65536 is **{first}**. That is a tie. The mantissa of 65504 is odd,
       so the tie goes up, to inf.
+    drawn:
+      from:
+        factor: range(33, 400)
+      let:
+        first: math.ceil(65520 / factor)
+      proof: round_to(factor * (first - 1), float16) < round_to(factor * first, float16) == inf
+      ask: What is the smallest whole number n for which {factor} × n is inf in float16?
+      mistakes:
+        - value: first - 1
+          reason: >-
+            That gives {factor * (first - 1)}. Everything below 65520 still rounds to a finite value.
+        - value: first + 1
+          reason: That is inf, but so is {factor} × {first} = {factor * first}.
+      hint: The first number that rounds to inf is halfway between 65504 and 65536.
+      worked: >-
+        Everything from 65520 up rounds to inf, and 65520 / {factor} = {65520 / factor:.3f}. So n is
+        **{first}**.
 
   - id: nan-exp-limit
     kind: number
@@ -72,6 +113,32 @@ questions:
     worked: >-
       {fmt.emax + 1} doublings take {fmt.emax + 1} × 0.693 ≈ {limit:.1f}. The last whole number
       before that is **{math.floor(limit)}**.
+    slips:
+      - value: math.exp(answer)
+        note: That is e^x. Type only x.
+    drawn:
+      from:
+        name: ("float16", "float32")
+        divisor: range(2, 120)
+      where: 0.15 < limit % 1 < 0.85
+      let:
+        limit: divisor * math.log(fmt.max)
+      ask: >-
+        The largest {name} is about e^{limit / divisor:.3f}. What is the largest whole x for which
+        e^(x / {divisor}) fits in {name}?
+      answer: math.floor(limit)
+      mistakes:
+        - value: math.ceil(limit)
+          reason: One too far. That makes the power {math.ceil(limit) / divisor:.3f}, which overflows.
+        - value: math.floor(limit / divisor)
+          reason: That is the limit for e^x. Here x is divided by {divisor} first.
+        - value: divisor * math.floor(limit / divisor)
+          reason: x must be whole, but x / {divisor} need not be. Round down at the very end.
+      slips: []
+      hint: x / {divisor} may be as large as {limit / divisor:.3f}.
+      worked: >-
+        x may go up to {divisor} × {limit / divisor:.3f} ≈ {limit:.1f}. The last whole number before that
+        is **{math.floor(limit)}**.
 
   - id: nan-log-zero
     kind: number
@@ -163,6 +230,30 @@ questions:
     hint: Write it out as 2 × 1 + {bad} × 0 + 3 × 1.
     worked: >-
       {bad} × 0 is NaN, and 2 + NaN + 3 is **{result}**.
+    drawn:
+      from:
+        bad: (inf, -inf)
+        weight: (0, 3, -2)
+        first: range(2, 10)
+        last: range(4, 9)
+      let:
+        result: np.sum(np.array([first, bad, last]) * np.array([2, weight, 1]))
+      ask: >-
+        The inputs are {[first, bad, last]} and the weights are {[2, weight, 1]}. What is their dot
+        product? You may answer with a number, `inf`, `-inf` or `nan`.
+      mistakes:
+        - value: 2 * first + last
+          reason: The middle term does not drop out. What is {bad} × {weight}?
+        - value: nan
+          when: weight != 0
+          reason: An infinity times a number that is not 0 has a clear answer.
+        - value: bad if weight == 0 else -result
+          reason: >-
+            {"An infinity times 0 could be anything." if weight == 0 else "The usual rule for signs holds."}
+            Look at {bad} × {weight} again.
+      hint: Work out the middle product first.
+      worked: >-
+        {bad} × {weight} is {result}. Adding the finite terms leaves it **{result}**.
 
   - id: nan-hidden
     kind: choice
@@ -230,11 +321,18 @@ questions:
         reason: That needs a top that is not 0. Here the top is 0.
       - text: NaN
         right: np.isnan(result)
-        reason: "{name} stores {epsilon} well, so the divisor is not 0."
+        reason: "{name} does not round {epsilon} to 0, so the divisor is not 0."
     hint: The smallest positive {name} is about {get_format(name).smallest_subnormal:.1g}.
     worked: >-
       {name} stores {epsilon} as {round_to(epsilon, name):.3g}. So each entry is
       0 / {round_to(epsilon, name):.3g}, which is **{result}**.
+    drawn:
+      from:
+        name: ("float16", "float32")
+        epsilon: >-
+          [float(f"{d}e-{k}") for d in range(1, 10)
+          for k in (range(5, 13) if name == "float16" else range(42, 51))]
+      where: not 0.4 < epsilon / get_format(name).smallest_subnormal < 0.6
 
 skip_test:
   - id: nan-skip-chain

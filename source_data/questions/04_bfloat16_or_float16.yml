@@ -30,6 +30,32 @@ questions:
     worked: >-
       {name} stores 70000 as **{round_to(70000, name)}** and 1e-8 as **{round_to(1e-8, name):.4g}**.
       The two weights are only rounded.
+    drawn:
+      from:
+        large: range(41000, 91000, 2000)
+        small: (2e-9, 6e-9, 9e-9, 2e-8, 5e-8, 8e-8, 3e-7, 4e-6)
+      let:
+        lost: "[x for x in (large, small) if round_to(x, float16) in (0, inf)]"
+        top: '"is beyond" if large in lost else "is below"'
+        bottom: '"is less" if small in lost else "is more"'
+      ask: Which of {large} and {small} does float16 lose altogether, as inf or as 0?
+      choices:
+        - text: Neither
+          right: lost == []
+          reason: &both-ends Compare {large} with 65504, and {small} with half of 6e-8.
+        - text: Only {large}
+          right: lost == [large]
+          reason: *both-ends
+        - text: Only {small}
+          right: lost == [small]
+          reason: *both-ends
+        - text: Both
+          right: lost == [large, small]
+          reason: *both-ends
+      hint: The positive values of float16 run from 6e-8 to 65504.
+      worked: >-
+        {large} {top} 65504, and is stored as **{round_to(large, float16)}**. {small} {bottom} than half of
+        the smallest value, 6e-8, and is stored as **{round_to(small, float16):.2g}**.
 
   - id: half-in-range
     kind: number
@@ -53,6 +79,10 @@ questions:
     worked: >-
       The gap is {gap}, and {x} / {gap} = {x / gap:.2f}. The nearest whole number is
       {round(x / gap)}, and {round(x / gap)} × {gap} = **{stored.value}**.
+    drawn:
+      from:
+        x: range(3100, 260000, 700)
+      where: abs(x / gap % 1 - 0.5) > 0.02
 
   - id: half-finer
     kind: number
@@ -104,6 +134,11 @@ questions:
       The other bits start with {rest[:2]}, so they are worth
       {"less" if cut == stored.bits else "more"} than half a gap, and the number rounds
       {"down" if cut == stored.bits else "up"}: `{stored.bit_string}`, which is **{stored.decimal}**.
+    drawn:
+      from:
+        x: "[k / 10 for k in range(11, 400) if k % 5]"
+      ask: >-
+        In float32, {x} is `{wide.bit_string[:-16]} {rest}`. Set the bits of the *nearest* bfloat16.
 
   - id: half-scale
     kind: choice
@@ -129,6 +164,24 @@ questions:
     hint: After scaling, both ends must lie between about 3e-8 and 65504.
     worked: >-
       **1024.** The gradients then run from {1024 * small:.4g} to {1024 * large}, and both ends fit.
+    drawn:
+      from:
+        scales: "[[first * 8**k for k in range(4)] for first in (4, 16, 32)]"
+        scale: scales
+        small: "[float(f'{size / scale:.0e}') for size in (7e-8, 1.1e-7, 1.5e-7)]"
+        large: "[float(f'{size / scale:.2g}') for size in range(15000, 60000, 7000)]"
+      let:
+        fault: >-
+          lambda other: "The smallest gradient is then still below 3e-8, so it becomes 0." if other < scale
+          else "That saves the smallest gradient, but the largest one overflows."
+      choices:
+        - {text: "{scales[0]}", right: "works(scales[0])", reason: "{fault(scales[0])}"}
+        - {text: "{scales[1]}", right: "works(scales[1])", reason: "{fault(scales[1])}"}
+        - {text: "{scales[2]}", right: "works(scales[2])", reason: "{fault(scales[2])}"}
+        - {text: "{scales[3]}", right: "works(scales[3])", reason: "{fault(scales[3])}"}
+      worked: >-
+        **{scale}.** The gradients then run from {scale * small:.2g} to {scale * large:.0f}. Both ends lie
+        between 3e-8 and 65504.
 
   - id: half-tf32
     kind: choice
@@ -153,6 +206,10 @@ questions:
     worked: >-
       With 8 exponent bits, {x} is in range. With 10 mantissa bits, the gap is 64. The nearest
       multiple of 64 is **{stored}**.
+    drawn:
+      from:
+        x: range(66050, 131000, 150)
+      where: x % 64 != 32
 
   - id: half-checkpoint
     kind: choice

@@ -20,8 +20,12 @@ questions:
         reason: Divide by the sum of both exponentials, the second class's own included.
     hint: Add the two exponentials. What share of that sum is the second one?
     worked: >-
-      {second:.2f} / ({first:.2f} + {second:.2f}) ≈ **{share:.2f}**. The first class gets the
-      other {1 - share:.2f}.
+      {second:.2f} / ({first:.2f} + {second:.2f}) ≈ **{share:#.2g}**. The first class gets the
+      rest.
+    drawn:
+      from:
+        a: "[k / 5 for k in range(3, 22)]"
+        b: "[k / 5 for k in range(3, 22)]"
 
   - id: softmax-large-scores
     kind: choice
@@ -53,6 +57,11 @@ questions:
       float32 holds exponentials up to about e^88, so
       {"both exponentials fit, and the result is **two probabilities**" if fits else
       "both exponentials are inf, and so is their sum. inf / inf is **NaN**"}.
+    drawn:
+      from:
+        a: "[*range(15, 85), *range(91, 170)]"
+      ask: >-
+        What does `np.exp(z) / np.exp(z).sum()` give for the float32 scores [{a}, {a + 1}]?
 
   - id: softmax-low-scores
     kind: choice
@@ -106,6 +115,10 @@ questions:
     worked: >-
       Divide the top and the bottom by e^{a}. That leaves e^{gap} / (1 + e^{gap}) ≈
       **{share:.2f}**, just as for the scores [1, {1 + gap}].
+    drawn:
+      from:
+        a: "[*range(-900, -150, 70), *range(130, 9000, 410)]"
+        gap: (0.25, 0.5, 0.75, 1.25, 1.5, 1.75, 2.5, 3)
 
   - id: softmax-which-shift
     kind: choice
@@ -163,6 +176,12 @@ questions:
     worked: >-
       The exponentials are {float(exps[0])} and {float(exps[1])}, and their sum is
       {float(exps.sum())}. Dividing gives **[{float(result[0]):.2g}, {float(result[1]):.2g}]**.
+    drawn:
+      from:
+        z: "[[k / 4, k / 4 + step] for k in range(28, 56) for step in (0.5, 1, 1.5, 2, 2.5, 3)]"
+      where: all(not 10.5 < score < 11.25 for score in z)
+      ask: >-
+        What does `np.exp(z) / np.exp(z).sum()` give for the float16 scores {z}?
 
   - id: softmax-global-maximum
     kind: choice
@@ -236,6 +255,14 @@ questions:
     worked: >-
       bfloat16 stores {b} as {stored}. The shifted scores are [{a - stored}, 0], and the first
       class gets **{share:.2g}** in place of {1 / (1 + math.exp(b - a)):.2g}.
+    drawn:
+      from:
+        a: "[*range(258, 506, 2), *range(516, 1016, 12)]"
+        b: (a + 1, a + 3, a + 5)
+      where: stored - a <= 4
+      ask: >-
+        The scores [{a}, {b}] are stored in bfloat16. Softmax then subtracts their maximum, and makes no
+        error of its own. What probability does it give the first class?
 
 skip_test:
   - id: softmax-skip-underflow

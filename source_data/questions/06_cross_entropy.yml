@@ -19,6 +19,13 @@ questions:
     hint: The target's probability is 1 / {classes}, and −ln(1 / x) = ln x.
     worked: >-
       −ln(1 / {classes}) = ln {classes} ≈ **{math.log(classes):#.3g}**.
+    drawn:
+      from:
+        classes: "[*range(3, 100), *range(100, 1000, 10), *range(1000, 130000, 1000)]"
+      ask: >-
+        An untrained model gives each of {classes} classes the same probability. What is its
+        cross-entropy loss? You may use a calculator.
+      tolerance: 3 digits
 
   - id: loss-confidently-wrong
     kind: choice
@@ -53,6 +60,12 @@ questions:
     worked: >-
       The probability is about e^{-gap}, which float16 stores as {float(p):.2g}. Minus its
       logarithm is **{loss:.3g}**.
+    drawn:
+      from:
+        gap: "[k / 8 for k in (*range(32, 112), *range(148, 240))]"
+      ask: >-
+        The float16 scores are [0, {gap}]. With a softmax that subtracts the maximum, what does
+        `-np.log(softmax(z)[0])` return?
 
   - id: lse-of-a-tie
     kind: number
@@ -79,6 +92,10 @@ questions:
     worked: >-
       ln({count} × e^{z}) = ln e^{z} + ln {count} ≈ {z} + {math.log(count):.3f} =
       **{z + math.log(count):.3f}**.
+    drawn:
+      from:
+        z: "[*range(-990, -100, 30), *range(720, 1000, 10)]"
+        count: range(2, 6)
 
   - id: pick-the-targets
     kind: choice
@@ -126,7 +143,14 @@ questions:
     hint: A score of 1 has the exponential e ≈ 2.72, and each score of 0 has the exponential 1.
     worked: >-
       The sum of exponentials is e + {classes - 1} ≈ {total:.2f}. The loss is ln {total:.2f} − 1 ≈
-      **{math.log(total) - 1:.2f}**, and no training can push it lower.
+      **{math.log(total) - 1:#.3g}**, and no training can push it lower.
+    drawn:
+      from:
+        classes: "[*range(3, 100), *range(100, 1000, 5)]"
+      ask: >-
+        A perfect model with {classes} classes gives the target a probability of 1, and every other
+        class 0. By mistake those probabilities go into cross-entropy as the scores. What is the loss?
+      tolerance: 3 digits
 
   - id: loss-of-a-huge-tie
     kind: number
@@ -154,27 +178,37 @@ questions:
 
   - id: loss-in-float16
     kind: number
-    variants: [{z: 1000}, {z: 1500}, {z: 300}]
+    variants: [{z: 1000, step: 1}, {z: 1500, step: 1}, {z: 300, step: 1}]
     let:
       gap: explain(z, float16).above.value - z
-      small: math.log1p(math.exp(-1))
-      lse: float(round_to(z + 1 + small, float16))
+      small: math.log1p(math.exp(-step))
+      lse: float(round_to(z + step + small, float16))
     ask: >-
       For the scores [{z}, {z + 1}], the true lse is {z + 1 + small:.3f}. Near there, float16 values
       are {gap} apart. What does `lse(z) - z[0]` return in float16?
     answer: lse - z
     tolerance: 3 digits
     mistakes:
-      - value: 1 + small
+      - value: step + small
         reason: That is the true loss. Round the lse to float16 before you subtract.
       - value: lse
         reason: That is the stored lse. Now subtract the target's score, {z}.
-      - value: lse - z - 1
+      - value: lse - z - step
         reason: The target is class 0, whose score is {z}.
-    hint: Round {z + 1 + small:.3f} to the nearest multiple of {gap}, then subtract {z}.
+    hint: Round {z + step + small:.3f} to the nearest multiple of {gap}, then subtract {z}.
     worked: >-
       The lse is stored as {lse}, and {lse} − {z} = **{lse - z}**. The true loss is
-      {1 + small:.3f}.
+      {step + small:.3f}.
+    drawn:
+      from:
+        z: range(131, 2040, 19)
+        step: (1, 2, 3)
+      ask: >-
+        For the scores [{z}, {z + step}], the true log-sum-exp is {z + step + small:.3f}. Near there,
+        float16 values are {gap} apart. It is stored in float16, and then the first score is subtracted.
+        What loss comes out?
+      where: abs(small / gap % 1 - 0.5) > 0.05 and explain(z + 4, float16).exponent == int(math.log2(z))
+      tolerance: exact
 
   - id: loss-confidently-right
     kind: choice
@@ -203,7 +237,13 @@ questions:
     worked: >-
       The sum is 1 + {rest:.1e}, and float32 values after 1 are {float32.eps:.1e} apart.
       {"So **the sum rounds to 1**, and ln 1 is 0." if loss == 0 else
-      "So the small part survives, with about three digits, and the loss is **close to right**."}
+      "So the first digits of the small part survive, and the loss is **close to right**."}
+    drawn:
+      from:
+        gap: "[k / 10 for k in (*range(55, 112), *range(175, 260))]"
+      ask: >-
+        The float32 scores are [{gap}, 0], and the target is class 0. The true loss is about
+        {rest:.1e}. What does `np.log(np.exp(z - z.max()).sum())` return?
 
 skip_test:
   - id: loss-skip-lse

@@ -24,6 +24,25 @@ questions:
     worked: >-
       The gap is {weight} / 128 = 2^{power - 7}. The update must pass half of it:
       2^{power - 8}, or **{gap / 2:.3g}**.
+    drawn:
+      from:
+        power: range(-1, 11)
+        start: "[m * 2**power / 16 for m in range(17, 32)]"
+      let:
+        weight: start
+      mistakes:
+        - value: gap
+          reason: That is the whole gap to the next value. The sum rounds up once it is past the middle.
+        - value: 2**-8
+          when: power != 0
+          reason: That is right for a weight of 1. The gap follows the size of the weight.
+        - value: gap / 16
+          reason: That is for float16, which has 10 mantissa bits.
+      hint: >-
+        From {2**power} to {2 ** (power + 1)} there are 2^7 equal gaps. The sum goes to the nearest value.
+      worked: >-
+        The weight lies between {2**power} and {2 ** (power + 1)}, so the gap is {2**power} / 128 =
+        2^{power - 7}. The update must pass half of it: 2^{power - 8}, or **{gap / 2:.3g}**.
 
   - id: mixed-master-steps
     kind: number
@@ -48,11 +67,19 @@ questions:
       - value: 1
         reason: The master changes at once. The working copy is the master rounded to bfloat16.
       - value: inf
-        reason: That was so without a master. In float32, these updates add up.
+        reason: With no master it would never change. In float32, these updates add up.
     hint: The working copy changes when the master is nearer to the next bfloat16.
     worked: >-
       Half the gap is {gap / 2:.5f}, which is {gap / 2 / update:.1f} updates. So the copy changes
       after **{first}** steps.
+    drawn:
+      from:
+        weight: (0.375, 0.75, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 10, 12)
+        update: "[k / 10000 for k in range(1, 30)]"
+      where: 2 < gap / 2 / update < 90 and 0.1 < gap / 2 / update % 1 < 0.9
+      ask: >-
+        A float32 master weight starts at {weight} and gains {update} on every step. bfloat16's gap there
+        is {gap:.5f}. After how many steps does the bfloat16 working copy first change?
 
   - id: mixed-chance-up
     kind: number
@@ -81,6 +108,11 @@ questions:
     hint: The old weight is the neighbour below, so the sum is one update above it.
     worked: >-
       {update} / {gap:.3g} = {update / gap:.3g}, or **{100 * update / gap:.3g}%**.
+    drawn:
+      from:
+        weight: (0.375, 0.75, 1.5, 3, 5, 10, 24, 40, 96, 160, 320)
+        update: "[float(f'{weight * k / 9000:.2g}') for k in range(2, 40)]"
+      where: update < 0.95 * gap
 
   - id: mixed-plain-softmax
     kind: choice
@@ -150,6 +182,38 @@ questions:
     worked: >-
       The gradients underflow at the start of the backward pass. Only **the loss scale** acts before
       that. It moves the histogram 10 powers of two to the right.
+    drawn:
+      from:
+        weight: (0.75, 1.25, 1.5, 2.5, 3)
+        gradient: "[float(f'{d}e-{k}') for d in (2, 3, 5, 6, 8) for k in (1, 2, 4, 5, 9, 10)]"
+      where: not 0.7 < update / half_gap < 1.4
+      let:
+        update: gradient / 10
+        half_gap: (explain(weight, float16).above.value - weight) / 2
+        vanishes: round_to(gradient, float16) == 0
+        moves: round_to(weight - update, float16) != weight
+      ask: >-
+        A run is wholly in float16. A weight is {weight}, its true gradient is {gradient}, and each step
+        subtracts 0.1 times the gradient. Where is the update first lost, and what repairs that?
+      keep_order: true
+      choices:
+        - text: The gradient is stored as 0, so use a loss scale
+          right: vanishes
+          reason: float16 stores a number as 0 only below about 3e-8.
+        - text: The new weight rounds back to the old one, so use master weights
+          right: not vanishes and not moves
+          reason: >-
+            {"A master weight cannot help yet, since the gradient is 0 before the update is made." if vanishes
+            else "The update is more than half the gap at this weight."}
+        - text: Nowhere, since the weight moves
+          right: moves
+          reason: The update would have to be more than half a gap, which is {half_gap:.2g} here.
+      hint: Compare the gradient with 3e-8, and then the update with half the gap at {weight}.
+      worked: >-
+        The gradient is {"below" if vanishes else "above"} 3e-8. The update, {update:.1g}, is
+        {"more" if moves else "less"} than half the gap, {half_gap:.2g}. So
+        {"**the gradient is lost first**, and needs a loss scale" if vanishes
+        else "**the weight moves**" if moves else "**the update is absorbed**, and needs master weights"}.
 
   - id: mixed-dynamic-scale
     kind: number
@@ -173,6 +237,14 @@ questions:
     worked: >-
       {peak} × {2 * scales[skips]} overflows, and {peak} × {scales[skips]} = {peak * scales[skips]}
       fits. Steps skipped: {skips}. The scale is then **{scales[skips]}**.
+    drawn:
+      from:
+        peak: "[k / 4 for k in range(5, 60)] + [*range(15, 500, 3)]"
+      where: abs(peak * scales[skips] - 32768) > 100
+      ask: >-
+        A dynamic loss scale starts at 65536, and halves after each overflow. On every step, the largest
+        true gradient is {peak}. At which scale does float16 training take its first step that is not
+        skipped?
 
 skip_test:
   - id: mixed-skip-absorbed

@@ -73,11 +73,15 @@ questions:
         reason: E4M3 has no pattern for inf.
       - text: 448 and 448
         right: first == second == 448
-        reason: Some libraries do that. But then GPT-2's layer would have given no NaN.
+        reason: Some libraries do that, but `ml_dtypes` does not stop at the largest value.
     hint: Round first, to a multiple of 32. If that is past 448, which special value is left?
     worked: >-
       Values up to 448 + 16 = 464 round to 448. Larger ones overflow, and with no inf they become
       NaN. So you get **{"448" if first == 448 else "NaN"} and NaN**.
+    drawn:
+      from:
+        near: "[k / 4 for k in range(1760, 1950) if k != 4 * 464]"
+        far: "[round(near * 37) % 2500 + 500]"
 
   - id: fp8-scale
     kind: number
@@ -102,6 +106,13 @@ questions:
         reason: The sign has its own bit, so only the largest size matters, not the whole span.
     hint: Solve peak / s = 448.
     worked: s = {peak} / 448 = **{peak / 448:.3g}**.
+    drawn:
+      from:
+        low: range(-2900, -10, 170)
+        high: range(35, 3000, 190)
+      ask: >-
+        A tensor's values run from {low} to {high}. They are divided by a scale s, so that they just fill
+        the range of E4M3. What is s?
 
   - id: fp8-scale-precision
     kind: choice
@@ -149,6 +160,13 @@ questions:
         reason: That counts bits. A byte has 8.
     hint: A value of {bits} bits takes {bits} / 8 bytes.
     worked: "{billions} billion × {bits // 8} = {billions * bits // 8} billion bytes, or **{billions * bits // 8} GB**."
+    slips: &bytes-for-gb
+      - value: answer * 10**9
+        note: That is the number of bytes. Give it in GB, which are 10^9 bytes each.
+    drawn:
+      from:
+        billions: range(2, 180)
+        name: ("bfloat16", "float32", "e4m3")
 
   - id: memory-training
     kind: number
@@ -170,6 +188,13 @@ questions:
         reason: That is in GiB, units of 2^30 bytes.
     hint: Add up the bytes of the five numbers that belong to one parameter.
     worked: 2 + 2 + 4 + 4 + 4 = 16 bytes, times {billions} billion, is **{16 * billions} GB**.
+    slips: *bytes-for-gb
+    drawn:
+      from:
+        billions: "[k / 2 for k in range(1, 300)]"
+      ask: >-
+        You train a model of {billions}B parameters. Working weights and gradients are bfloat16. The master
+        weights and both of Adam's averages are float32. How many GB, of 10^9 bytes, do they take together?
 
   - id: memory-cache
     kind: number
@@ -201,6 +226,16 @@ questions:
     worked: >-
       One token has 2 × {layers} × {heads} × 128 = {per_token:,} numbers, or {per_token * each:,}
       bytes. For {tokens:,} tokens that is **{gb:.3g} GB**.
+    slips: *bytes-for-gb
+    drawn:
+      from:
+        layers: (24, 28, 36, 40, 48, 64)
+        heads: (4, 8, 16)
+        tokens: range(6000, 130000, 14000)
+        name: ("bfloat16", "e4m3")
+      ask: >-
+        A model has {layers} layers and {heads} KV heads of size 128. How many GB, of 10^9 bytes, does its
+        {name} KV cache take for one sequence of {tokens:,} tokens?
 
 skip_test:
   - id: fp8-skip-formats
@@ -240,6 +275,9 @@ skip_test:
       - value: 140
         reason: That is in GB. A GiB is 2^30 bytes.
     worked: 140 × 10^9 / 2^30 = **130.4 GiB**.
+    slips:
+      - value: answer * 2**30
+        note: That is the number of bytes. Give it in GiB.
 
   - id: memory-skip-cache
     kind: number

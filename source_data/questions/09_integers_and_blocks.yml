@@ -15,6 +15,9 @@ questions:
         reason: Only the leftmost bit is negative. The others still add.
     hint: Add up what each 1 is worth, starting with −128.
     worked: The last seven bits make {rest}, and −128 + {rest} = **{rest - 128}**.
+    drawn:
+      from:
+        pattern: "[format(bits, 'b') for bits in range(129, 256)]"
 
   - id: int-round-trip
     kind: number
@@ -41,6 +44,14 @@ questions:
     worked: >-
       The scale is {scale}. Then {x} / {scale} = {x / scale:.3g} rounds to the code {code}, and
       {code} × {scale} = **{code * scale:.3g}**.
+    drawn:
+      from:
+        step: (0.02, 0.05, 0.2, 0.4, 3)
+        peak: "[round(127 * step, 2)]"
+        x: "[round(k * step / 10, 3) for k in range(36, 490) if k % 10 > 5]"
+      ask: >-
+        A tensor with a peak of {peak} goes into INT8, with one scale and no zero point. One of its values
+        is {x}. What do you get when you read that value back?
 
   - id: int-per-channel
     kind: choice
@@ -94,6 +105,11 @@ questions:
     worked: >-
       The scale is {peak} / {top} = {peak / top:.3g}. Everything below half of that,
       **{peak / top / 2:.3g}**, gets the code 0.
+    drawn:
+      from:
+        peak: range(20, 4000, 13)
+        name: ("INT8",)
+        top: (127,)
 
   - id: block-true-bits
     kind: number
@@ -136,6 +152,10 @@ questions:
     worked: >-
       {peak} rounds down to {power}, and {power} / 4 = **{power / 4}**. The peak is scaled to
       {peak / power * 4:.3g}.
+    drawn:
+      from:
+        peak: "[round(1.03**k, 1) for k in range(10, 290)]"
+      ask: An MXFP4 block has a peak of {peak}. What is its scale, by the MX standard's rule?
 
   - id: block-mx-peak
     kind: number
@@ -163,6 +183,12 @@ questions:
     worked: >-
       The scale is {4 * scale} / 4 = {scale}. The nearest element to {peak / scale:.3g} is the largest,
       6. So the peak comes back as **{6 * scale}**, which is {1 - 6 * scale / peak:.0%} too small.
+    drawn:
+      from:
+        peak: "[round(k / 20 * 2**p, 4) for k in range(141, 160) for p in range(-3, 9)]"
+      ask: >-
+        An MXFP4 block has a peak of {peak}, and its scale follows the MX standard's rule. What do you get
+        when you read the peak back?
 
   - id: block-smaller
     kind: choice
@@ -231,6 +257,9 @@ skip_test:
       - value: 4.25
         reason: That is MXFP4. NVFP4's blocks have 16 values.
     worked: A value takes 4 + 8 / 16 = 4.5 bits, so 8 billion take **4.5 GB**.
+    slips:
+      - value: answer * 10**9
+        note: That is the number of bytes. Give it in GB.
 
   - id: block-skip-clip
     kind: number

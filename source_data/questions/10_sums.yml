@@ -21,6 +21,26 @@ questions:
     worked: >-
       {terms[0]} + {terms[1]} rounds back to {terms[0]}. The same happens to each later term, so the
       result is **{total}**.
+    drawn:
+      from:
+        gap: (2, 4, 8)
+        large: range(132 * gap, 250 * gap, 6 * gap)
+        before: (0, 4, 8)
+        after: (2, 4)
+        terms: "[[gap // 2] * before + [large] + [gap // 2] * after]"
+      ask: >-
+        A bfloat16 running sum adds {terms} from left to right. Near {large}, bfloat16 values are {gap}
+        apart. What is the result?
+      mistakes:
+        - value: sum(terms)
+          reason: That is the true sum. But the total is rounded after *every* addition, not just the last.
+        - value: large
+          when: before > 0
+          reason: The small terms in front are added to each other first, and together they count.
+      hint: Round after each addition. A tie goes to the value whose mantissa is even.
+      worked: >-
+        Once {large} is in, the total is exactly {total}. Each later term is half a gap, and the tie goes
+        back to this total, whose mantissa is even. So the result is **{total}**.
 
   - id: sum-split
     kind: choice
@@ -77,6 +97,10 @@ questions:
     worked: >-
       From {total} up the gap is {total / 128}. Half of that is more than {term}, so every further
       addition rounds back to **{total}**.
+    drawn:
+      from:
+        term: "[k / 1000 for k in range(9, 245)]"
+      where: 0.05 < math.log2(term) % 1 < 0.95
 
   - id: sum-pairs
     kind: number
@@ -99,6 +123,28 @@ questions:
     hint: Each round of additions halves the count of numbers. How many halvings take {n} to 1?
     worked: >-
       {n} is 2^{levels}, so there are **{levels}** rounds. A term is in one addition of each.
+    slips:
+      - value: 2**answer
+        note: That is a number of terms. Type only how many additions there are.
+    drawn:
+      from:
+        n: "[round(1.04**k) for k in range(90, 350)]"
+      where: 0.02 < math.log2(n) % 1 < 0.98
+      let:
+        levels: math.ceil(math.log2(n))
+      ask: >-
+        A pairwise sum adds {n} terms in rounds, and a term with no partner waits for the next round. What
+        is the largest number of additions that any one term goes through?
+      mistakes:
+        - value: n - 1
+          reason: That is the count for the whole sum. Follow just one term down to the result.
+        - value: levels - 1
+          reason: That many rounds can add up only {2 ** (levels - 1)} terms.
+        - value: levels + 1
+          reason: Count the halvings, not the rows. Two terms need one addition.
+      worked: >-
+        Each round halves the count, and {n} lies between 2^{levels - 1} and 2^{levels}. So there are
+        **{levels}** rounds, and the first term is in one addition of each.
 
   - id: sum-lost
     kind: number
@@ -122,6 +168,10 @@ questions:
     worked: >-
       The total grew by {new} − {total} = {arrived}. That leaves {term} − {arrived} =
       **{term - arrived}**, which is exactly what the rounding lost.
+    drawn:
+      from:
+        total: range(264, 1000, 28)
+        term: "[k / 4 for k in range(5, 40, 3)]"
 
   - id: sum-variance
     kind: choice
@@ -178,6 +228,38 @@ questions:
     worked: >-
       The allowance shrinks with the output, but the error does not. So {len(failed)} of **those
       nearest to 0** fail.
+    drawn:
+      from:
+        large: (0.6, 1.5, 2, 3, 4.5)
+        small: (0.02, 0.03, 0.05, 0.08)
+        difference: (4e-8, 7e-8, 1e-7, 1.5e-6, 2e-6, 3e-6, 6e-5, 8e-5, 2e-4)
+      let:
+        terms: None
+        add: None
+        whole: None
+        typical: None
+        failed: "[x for x in (large, small) if not np.isclose(x + difference, x)]"
+      ask: >-
+        `np.isclose` allows a difference of 1e-8 plus 1e-5 times the expected value. Two outputs should be
+        {large} and {small}, and each is off by {difference}. Which of them fail?
+      choices:
+        - text: Neither
+          right: failed == []
+          reason: &allowances >-
+            {large} is allowed {1e-8 + 1e-5 * large:.2g}, and {small} is allowed {1e-8 + 1e-5 * small:.2g}.
+        - text: Only {large}
+          right: failed == [large]
+          reason: The larger output gets the larger allowance.
+        - text: Only {small}
+          right: failed == [small]
+          reason: *allowances
+        - text: Both
+          right: failed == [large, small]
+          reason: *allowances
+      hint: Work out the allowance for each output.
+      worked: >-
+        The allowances are {1e-8 + 1e-5 * large:.2g} and {1e-8 + 1e-5 * small:.2g}. A difference of
+        {difference} is beyond **{("neither", "only the smaller one", "both")[len(failed)]}**.
 
 skip_test:
   - id: sum-skip-order

@@ -20,6 +20,14 @@ questions:
     worked: >-
       The shares are [0.5, 0.5, 0]. So the output is 0.5 × {v[0]} + 0.5 × {v[1]} =
       **{(v[0] + v[1]) / 2}**.
+    drawn:
+      from:
+        first: range(3, 60, 4)
+        v: "[[first, second, 70 + first * second % 29] for second in range(5, 70, 4)]"
+        score: "[sum(v) % 17 - 8]"
+      ask: >-
+        In attention, one query's scores are [{score}, {score}, −inf]. The three values are {v}. What is
+        its output?
 
   - id: attention-empty-rows
     kind: number
@@ -44,6 +52,14 @@ questions:
     worked: >-
       Each blank sees only blanks, and those are hidden. Each real token sees at least itself. So
       **{blanks}** rows are empty.
+    drawn:
+      from:
+        blanks: range(2, 20)
+        real: range(2, 16)
+      where: blanks != real
+      ask: >-
+        A prompt has {blanks} padding blanks, then {real} real tokens. All {n} have a row of scores. With
+        both the causal mask and the padding mask, how many rows have no key left to look at?
 
   - id: attention-next-layer
     kind: number
@@ -87,7 +103,13 @@ questions:
         reason: That is its exponential. Now divide by the sum of all {n}.
     hint: Subtract the row's maximum. What are the scores now?
     worked: >-
-      After the shift every score is 0 and every exponential is 1. Each key gets 1/{n} = **{1 / n}**.
+      After the shift every score is 0 and every exponential is 1. Each key gets 1/{n} = **{1 / n:.3g}**.
+    drawn:
+      from:
+        n: range(3, 180)
+      ask: >-
+        A mask sets all {n} scores of a row to −1e9. What share does a softmax that subtracts the maximum
+        give the last key?
 
   - id: attention-added-mask
     kind: number
@@ -115,6 +137,9 @@ questions:
     worked: >-
       The true sum is {-score} beyond the end, and half a gap is 16. So it
       {"overflows to" if got == -inf else "rounds back to"} **{got}**.
+    drawn:
+      from:
+        score: "[-k / 8 for k in range(8, 250) if k != 8 * 16]"
 
   - id: attention-rescale
     kind: number
@@ -140,6 +165,15 @@ questions:
     worked: >-
       Each exponential is divided by e^{new - old}, and so is their sum: {total} / {1 / factor:.2f} ≈
       **{total * factor:.3f}**.
+    drawn:
+      from:
+        old: range(-6, 9)
+        new: range(old + 1, old + 4)
+        total: "[(k + old) / 20 for k in range(30, 130, 15)]"
+      ask: >-
+        An online softmax has subtracted the maximum {old}, and its exponentials so far add up to {total}.
+        The maximum now rises to {new}. What do those same exponentials add up to with {new} subtracted?
+        Use e^{new - old} ≈ {1 / factor:.3f}.
 
   - id: attention-masked-tile
     kind: number
@@ -209,6 +243,11 @@ questions:
     hint: The gap is {start} / 128. Each position rounds to the nearest multiple of it.
     worked: >-
       The gap is {gap}, so these positions round to {stored}. The count is **{len(stored)}**.
+    drawn:
+      from:
+        start: (512, 1024, 2048, 4096, 8192, 16384)
+        count: range(4, min(start // 20, 90))
+      where: (count - 1) % gap != gap // 2
 
   - id: attention-rope-repair
     kind: choice

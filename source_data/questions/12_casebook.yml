@@ -18,6 +18,43 @@ questions:
     worked: >-
       The first output should be {true_value}, which is **beyond float16**. It becomes inf, and
       stays inf in float32. The last step computes inf / inf.
+    drawn:
+      from:
+        name: ("float16", "float32")
+        x: range(12, 400, 23)
+        w: (7, 13, 90, 170, 240, 310, 380, 450)
+      where: abs(true_value - 65504) > 500 and abs(true_value - 256) > 10
+      let:
+        true_value: x * w
+        h: np.float16(x) * np.float16(w)
+        square: h.astype(name) ** 2
+      ask: >-
+        A layer computes `h = x * w` in float16, with x = {x} and w = {w}. It then computes
+        `h / np.sqrt(h * h)` in {name}. What comes out?
+      proof: "true"
+      keep_order: true
+      choices:
+        - text: 1, as it should
+          right: square < inf
+          reason: Compare `h`, and then `h * h`, with the largest value of the format that holds it.
+        - text: NaN, because `x * w` overflowed
+          right: h == inf
+          reason: "`x * w` is {true_value}, which fits in float16."
+        - text: 0, because `h * h` overflowed
+          right: h < inf and square == inf
+          reason: >-
+            {"`h` is inf before it is squared, and inf / inf is not 0." if h == inf
+            else "The square fits in " + name + "."}
+        - text: NaN, because `h * h` overflowed
+          reason: >-
+            {"`h` is inf before it is squared." if h == inf
+            else "Even if it did, a finite `h` divided by inf would be 0."}
+      hint: Work out `x * w` and then its square. Which format has to hold each?
+      worked: >-
+        `h` should be {true_value}.
+        {"That is beyond float16, so the last step is inf / inf, which is **NaN**." if h == inf
+        else "It fits, but its square is beyond float16, and h / inf is **0**." if square == inf
+        else "It fits, and so does its square. The result is **1**."}
 
   - id: case-tanh
     kind: number
@@ -38,6 +75,24 @@ questions:
     worked: >-
       `exp(2 * x)` overflows once 2x is above 88.7, so from x = **{first}**. The formula then
       computes inf / inf.
+    drawn:
+      from:
+        gain: "[k / 100 for k in range(11, 300)]"
+      where: 0.1 < limit % 1 < 0.9
+      let:
+        first: math.ceil(math.log(float32.max) / (2 * gain))
+        limit: math.log(float32.max) / (2 * gain)
+      ask: >-
+        A float32 kernel computes tanh(u) as `(e - 1) / (e + 1)`, with `e = np.exp(2 * u)`. `exp` overflows
+        above 88.72. A layer passes u = {gain} × x. What is the smallest whole x that gives NaN?
+      mistakes:
+        - value: first - 1
+          reason: That hands `exp` {2 * gain * (first - 1):.2f}, which still fits.
+        - value: math.ceil(2 * limit)
+          reason: The formula hands `exp` twice u.
+      worked: >-
+        `exp` gets 2 × {gain} × x, which passes 88.72 at x = {limit:.1f}. From **{first}** on, the formula
+        computes inf / inf.
 
   - id: case-clamp
     kind: choice
@@ -56,6 +111,36 @@ questions:
     worked: >-
       The gap below 1 is {float32.eps / 2:.0e}, so 1 − 1e-9 **rounds to 1**. The clamp does
       nothing, and the second term is 0 × ln 0, or 0 × −inf.
+    drawn:
+      from:
+        name: ("bfloat16", "float16", "float32")
+        epsilon: >-
+          [float(f"{d}e-{k}") for d in range(1, 10)
+          for k in {"bfloat16": range(2, 6), "float16": range(2, 7), "float32": range(5, 12)}[name]]
+      where: not 0.8 < epsilon / half_gap < 1.25
+      let:
+        half_gap: get_format(name).eps / 4
+        is_one: round_to(1 - epsilon, name) == 1
+      ask: >-
+        A {name} prediction `p` is 1, and so is its label `y`. It is clamped to between {epsilon} and
+        1 − {epsilon}, in {name}. What is the loss, `-(y * log(p) + (1 - y) * log(1 - p))`?
+      keep_order: true
+      choices:
+        - text: A small finite number
+          right: not is_one
+          reason: That needs an upper limit below 1. What does {name} store for 1 − {epsilon}?
+        - text: NaN, because the upper limit is stored as exactly 1
+          right: is_one
+          reason: "{epsilon} is more than half the gap below 1, so the limit stays below 1."
+        - text: NaN, because the lower limit is stored as 0
+          reason: The lower limit plays no part when `p` is 1, and {name} does not round it to 0.
+        - text: "`inf`, because log 0 is −inf"
+          reason: If that logarithm is −inf, it is multiplied by 1 − y, which is 0. That gives NaN.
+      hint: How wide is the gap between 1 and the {name} just below it?
+      worked: >-
+        Half the gap below 1 is {half_gap:.2g}, and {epsilon} is {"less" if is_one else "more"} than that.
+        {"The limit rounds to 1, and the second term is 0 × −inf, which is **NaN**." if is_one
+        else "The limit stays below 1, so both logarithms and the loss are **finite**."}
 
   - id: case-adam
     kind: choice
@@ -91,6 +176,33 @@ questions:
     worked: >-
       The gap after 1 is {bfloat16.eps}. A step of 0.001 is **less than half of it**, so 1.001
       rounds back to 1 every time.
+    drawn:
+      from:
+        start: (1.5, 3, 5, 7, 12, 20)
+        target: (start + 1, start + 2, start + 5)
+        rate: (0.0005, 0.001, 0.002, 0.004, 0.005, 0.01, 0.02, 0.03, 0.05)
+      where: not 0.8 < step / half_gap < 1.25
+      let:
+        step: rate * (target - start)
+        half_gap: (explain(start, bfloat16).above.value - start) / 2
+        moves: round_to(start + step, bfloat16) > start
+      ask: >-
+        A bfloat16 `average` is {start}. What does one step of `average += {rate} * ({target} - average)`
+        do to it?
+      keep_order: true
+      choices:
+        - text: It moves up
+          right: moves
+          reason: The step is {step:.3g}. Which bfloat16 is nearest to the sum?
+        - text: Nothing, because the step is under half the gap
+          right: not moves
+          reason: Half the gap at {start} is only {half_gap:.2g}.
+        - text: Nothing, because the step underflows to 0
+          reason: bfloat16 has nearly float32's range. On its own, {step:.3g} is stored well.
+      hint: Compare the step with half of bfloat16's gap at {start}.
+      worked: >-
+        The step is {step:.3g}, and half the gap at {start} is {half_gap:.2g}. So the average
+        {"**moves up**" if moves else "**stays where it is**, now and on every later step"}.
 
   - id: case-mean
     kind: number
@@ -110,7 +222,19 @@ questions:
     hint: Multiply 0.8388608 by 20 million. The result is a power of two. What is the gap there?
     worked: >-
       The sum stops at 2^24 = {stall}, where the gap is 2 and adding 1 changes nothing. Divided by
-      {millions} million, that is **{stall / (millions * 1e6):.2f}**.
+      {millions} million, that is **{stall / (millions * 1e6):#.2g}**.
+    drawn:
+      from:
+        millions: range(21, 300)
+      ask: >-
+        A float32 running sum adds {millions} million ones, one at a time. It is then divided by their
+        number. What mean comes out?
+      mistakes:
+        - value: "1"
+          reason: That is the true mean. The sum stops growing once adding 1 is a tie that rounds back.
+        - value: stall / (millions * 2e6)
+          reason: At 2^23 the gap is 1, so adding 1 still works.
+      hint: At which power of two does float32's gap reach 2?
 
   - id: case-distance
     kind: choice
@@ -204,6 +328,29 @@ questions:
     worked: >-
       The 100 makes the scale {100 / 127:.2f}. Anything under half of that rounds to 0, so **the
       three small activations vanish**, with their share of the output.
+    drawn:
+      from:
+        peak: range(30, 400, 7)
+        small: >-
+          [[round(peak / 254 * size, 2) for size in (0.2, 0.45, 0.8, 1.3, 2.1, 3.4)[k : k + 3]]
+          for k in range(4)]
+      let:
+        lost: int((floatbook.quantize([peak, *small], "int8").dequantize() == 0).sum())
+      ask: >-
+        The activations {[*small, peak]} go into INT8, with one scale and no zero point. How many of them
+        come back as 0?
+      keep_order: true
+      choices:
+        - text: None
+          right: lost == 0
+          reason: &half-the-scale A value becomes 0 if it is under *half* of the scale, {peak} / 127.
+        - {text: One, right: lost == 1, reason: *half-the-scale}
+        - {text: Two, right: lost == 2, reason: *half-the-scale}
+        - {text: Three, right: lost == 3, reason: *half-the-scale}
+      hint: The scale is {peak} / 127. Which whole number is nearest to each value divided by that?
+      worked: >-
+        The {peak} makes the scale {peak / 127:.3g}. Anything under half of that, {peak / 254:.3g}, rounds
+        to 0. That is **{("none", "one", "two", "three")[lost]}** of these.
 
 skip_test:
   - id: case-skip-clamp
@@ -256,3 +403,7 @@ skip_test:
       - value: "23"
         reason: At 2^23 the gap is 1, so adding 1 still works.
     worked: At 2^**24** the gap is 2. Adding 1 is a tie, which goes back to the even neighbour.
+    slips:
+      - value: 2**answer
+        any_power_of_two: true
+        note: Type only the power n, and not the value 2^n.

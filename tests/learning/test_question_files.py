@@ -1,6 +1,11 @@
 """The file format, from YAML to the browser's marks."""
 
+import hashlib
+import json
+import random
 import re
+from decimal import ROUND_DOWN, ROUND_HALF_EVEN, Context, Decimal
+from fractions import Fraction
 
 import pytest
 import yaml
@@ -10,7 +15,9 @@ from floatbook.content import ROOT
 from floatbook.questions import QuestionError, files, load_chapter
 from floatbook.questions.__main__ import proof_sheet
 from floatbook.questions.markup import to_html, to_text
+from floatbook.questions.tolerance import Interval, accepted, overlap
 from tests.fixtures.node import call_each
+from tests.learning import chapters
 
 NUMBER = {"id": "q", "kind": "number", "ask": "?", "answer": "6", "hint": "h", "worked": "w"}
 CHOICE = {"kind": "choice", "answer": None}
@@ -32,6 +39,13 @@ def load(tmp_path, monkeypatch):
     return load
 
 
+def book_questions():
+    loaded = map(chapters.questions, chapters.CHAPTERS)
+    return {
+        each["id"]: each for chapter in loaded for each in chapter.questions + chapter.skip_test
+    }
+
+
 def marks(question, *entries):
     calls = [[question["kind"], question["variants"][0], entry] for entry in entries]
     return call_each("marking", "mark", calls)
@@ -46,7 +60,8 @@ def assert_verdicts(question, **entries):
 def test_the_examples_in_the_manual_load(load):
     manual = (ROOT / "docs" / "writing-questions.md").read_text("utf-8")
     number, choice, bits = map(load, re.findall(r"```yaml\n(- id: .*?)```", manual, re.DOTALL))
-    assert [variant["answer"] for variant in number["variants"]] == ["6", "20", "3/8"]
+    assert [variant["answer"] for variant in number["variants"][:3]] == ["6", "20", "3/8"]
+    assert len(number["variants"]) == 20
     assert "  inf -> RIGHT" in proof_sheet(choice)
     assert bits["variants"][0]["answer"] == "1100000100000000"
 
@@ -81,12 +96,90 @@ def test_tolerances(load):
     )
     assert_verdicts(load(answer="2.5", tolerance="2 digits"), right=["2.5"], wrong=["2.4", "2.6"])
     assert_verdicts(
+        load(answer="math.log(10)", tolerance="2 digits"),
+        right=["2.3", "2.30", "2.303", "2.302585"],
+        unclear=["2"],
+        wrong=["2.4", "2.21", "2.2", "2.25", "2.35"],
+    )
+    assert_verdicts(
         load(answer="-50", tolerance="2%", unit="GB"),
         right=["-49", "-51 gb"],
         unclear=["-50 MB"],
         wrong=["-48.9", "50"],
     )
     assert_verdicts(load(answer="25", unit="%"), right=["25", "25 %"], wrong=["0.25"])
+
+
+def test_digits_may_be_rounded_or_cut_off_but_not_wrong():
+    generator = random.Random(0)
+    for _ in range(500):
+        digits, value = generator.randint(2, 5), Decimal(generator.lognormvariate(0, 9))
+        value *= generator.choice([1, -1])
+        intervals = accepted(Fraction(value), f"{digits} digits")
+        unit = Decimal(10) ** (value.adjusted() - digits + 1)
+        shortened = [
+            Context(digits + more, rounding).plus(value)
+            for more in range(3)
+            for rounding in (ROUND_HALF_EVEN, ROUND_DOWN)
+        ]
+        nearest, cut = shortened[:2]
+        wrong = [value + unit / 4, value - unit / 4, cut - unit.copy_sign(value)]
+        if abs(nearest - value) < unit / 4:
+            wrong.append(nearest + unit.copy_sign(value))
+        for typed in [*shortened, *wrong]:
+            counts = overlap(intervals, [Interval(Fraction(typed), Fraction(typed))])
+            assert counts == (typed in shortened), (value, digits, typed)
+
+
+@pytest.mark.parametrize(
+    ("question_id", "right", "sent_back", "wrong"),
+    [
+        (
+            "bits-significand",
+            "40 / 32 = 1.25",
+            ["1.25 × 2^5", "1.25*2**5", "2.5 x 2⁴", "40"],
+            "1.4",
+        ),
+        ("gap-smallest", "n = −24", ["2^-24", "2⁻²⁴", "2**(-25)", "6e-8", "5.96e-8"], "-20"),
+        ("bits-nearest-mantissa", "M=614", ["614/1024", "1 + 614/1024"], "600"),
+        ("nan-exp-limit", "x = 11", ["59874"], "9"),
+        ("memory-training", "≈ 128 GB", ["128e9", "1.28 × 10^11"], "150"),
+        ("case-skip-stall", "24", ["2^24", "16777216"], "20"),
+    ],
+)
+def test_the_answer_in_another_form_is_sent_back_with_what_to_type(
+    question_id, right, sent_back, wrong
+):
+    question = book_questions()[question_id]
+    assert_verdicts(question, right=[right], unclear=sent_back, wrong=[wrong])
+    for mark in marks(question, *sent_back):
+        assert re.search("Type only|Give it in", mark["reason"])
+
+
+def test_stored_progress_points_at_the_variants_that_it_did():
+    """The file holds a digest of each variant's question and answer in release 0.1.0."""
+    released = json.loads((ROOT / "tests/learning/variants_of_0.1.0.json").read_text("utf-8"))
+    for question_id, digests in released.items():
+        today = [
+            hashlib.sha256(f"{each['ask']} {each['answer']}".encode()).hexdigest()[:8]
+            for each in book_questions()[question_id]["variants"]
+        ]
+        # A skip test stores a count of attempts, and goes round its variants.
+        kept = today if "-skip-" in question_id else today[: len(digests.split())]
+        assert kept == digests.split(), question_id
+
+
+def test_drawn_variants_follow_the_listed_ones_in_a_fixed_order(load):
+    drawn = {"from": {"x": "range(99)", "y": "[x + 1]"}, "where": "x % 2 == 0", "ask": "{x} {y}"}
+    mistakes = [{"value": "10", "reason": "r"}]
+    question = load(variants=[{"x": 2, "y": 3}], answer="x", mistakes=mistakes, drawn=drawn)
+    asked = [variant["ask"] for variant in question["variants"]]
+    assert asked[:2] == ["?", "90 91"]
+    (drawable,) = files.drawable_questions(files.chapter_file("00_try"))
+    unseen = [variant["ask"] for variant in drawable.unseen_variants("seed")]
+    assert len(asked) == 20
+    allowed = [f"{x} {x + 1}" for x in range(0, 99, 2) if x not in (2, 10)]
+    assert sorted(asked[1:] + unseen) == sorted(allowed)
 
 
 def test_answers_that_are_not_finite(load):
@@ -150,6 +243,12 @@ def test_markup():
         (CHOICE | {"choices": [{"text": "a"}, {"text": "b"}]}, "exactly one choice"),
         (CHOICE | {"choices": [{"text": "a", "right": True}, {"text": "b"}]}, "needs a `reason`"),
         (CHOICE | {"choices": [{"text": "a", "right": True}, {"text": "a"}]}, "all different"),
+        ({"mistakes": [{"value": "7", "reason": "r"}] * 2}, "an earlier mistake's reason"),
+        ({"drawn": {"where": "true"}}, "drawn: `from` is missing"),
+        ({"drawn": {"from": {"x": "6"}}}, "must give a list or a range"),
+        ({"drawn": {"from": {"x": "range(5)"}, "ask": "{x}"}}, "gives 6 variants, not 20"),
+        ({"drawn": {"from": {"x": "range(10**9)"}}}, "more than 20,000 combinations"),
+        ({"drawn": {"from": {"x": "[0]"}, "answer": "1 / x"}}, "drawn {'x': 0}: `1 / x` raises"),
         (BITS | {"answer": "1.5"}, "no bit pattern"),
         (BITS | {"mistakes": [{"value": "6", "reason": "r"}]}, "marked right"),
     ],

@@ -1,12 +1,12 @@
 // Compares a reader's entry with the answer and the known mistakes that Python computed.
 
-import { readNumber } from "./typed_number.js";
+import { hasPowerOfTwo, readNumber } from "./typed_number.js";
 
 /**
  * @typedef {Record<string, any>} Variant as floatbook/questions/kinds.py makes it
  * @typedef {object} Mark
  * @property {"right" | "wrong" | "unclear"} verdict an unclear entry does not count as a try
- * @property {string} [reason] HTML: why this known mistake is one
+ * @property {string} [reason] HTML: why this known mistake is one, or how to put this slip right
  * @property {string} [note] text
  */
 
@@ -44,7 +44,7 @@ function markBits({ accepts, answer, format, mistakes, start }, entry) {
 }
 
 /** Spellings with one proper reading, which a reader may still have meant in another way. */
-const SLIPS = [
+const MISREADINGS = [
   {
     spelling: /^([-−]?[1-9]\d{0,2})\.(\d{3})$/,
     meant: "$1$2",
@@ -58,20 +58,26 @@ const SLIPS = [
 ];
 
 /** @type {(variant: Variant, entry: string) => Mark} */
-function markNumber({ accepts, answer, instruction, mistakes, unit }, entry) {
-  const hasUnit = unit && entry.trim().toLowerCase().endsWith(unit.toLowerCase());
-  const text = (hasUnit ? entry.trim().slice(0, -unit.length) : entry).trim();
+function markNumber({ accepts, answer, instruction, mistakes, slips, unit }, entry) {
+  // In "n = −24" or "40 / 32 = 1.25", the answer is the last part.
+  const result = entry.split(/[=≈]/).at(-1).trim();
+  const hasUnit = unit && result.toLowerCase().endsWith(unit.toLowerCase());
+  const text = (hasUnit ? result.slice(0, -unit.length) : result).trim();
   const typed = readNumber(text);
   if ("message" in typed) return { verdict: "unclear", note: typed.message };
   if (within(typed, accepts)) return { verdict: "right" };
   const known = mistakes.find((mistake) => within(typed, mistake.accepts));
   if (known) return { verdict: "wrong", reason: known.reason };
-  for (const { spelling, meant, note } of SLIPS) {
+  const slip = slips.find(
+    (each) => within(typed, each.accepts) || (each.anyPowerOfTwo && hasPowerOfTwo(text)),
+  );
+  if (slip) return { verdict: "unclear", reason: slip.note };
+  for (const { spelling, meant, note } of MISREADINGS) {
     if (within(readNumber(text.replace(spelling, meant)), accepts)) {
       return { verdict: "unclear", note: text.replace(spelling, note) };
     }
   }
-  const exact = accepts[0] === accepts[1];
+  const exact = accepts.every(([low, high]) => low === high);
   if (isRounded(typed, answer, exact)) {
     const form = exact ? " A fraction or a power of two will do." : "";
     return { verdict: "unclear", note: `Close, but rounded too far. ${instruction}${form}` };
@@ -80,14 +86,16 @@ function markNumber({ accepts, answer, instruction, mistakes, unit }, entry) {
   return { verdict: "wrong", reason: rounded?.reason };
 }
 
-/** @type {(typed: import("./typed_number.js").TypedNumber, ends: string[]) => boolean} */
-function within(typed, ends) {
-  const [low, high] = ends.map(readNumber);
-  if (typed.kind !== "finite" || low.kind !== "finite") {
-    return typed.kind === low.kind && typed.negative === low.negative;
-  }
+/** @type {(typed: import("./typed_number.js").TypedNumber, intervals: string[][]) => boolean} */
+function within(typed, intervals) {
   const atMost = (a, b) => a.numerator * b.denominator <= b.numerator * a.denominator;
-  return atMost(low, typed) && atMost(typed, high);
+  return intervals.some((ends) => {
+    const [low, high] = ends.map(readNumber);
+    if (typed.kind === "finite" && low.kind === "finite") {
+      return atMost(low, typed) && atMost(typed, high);
+    }
+    return typed.kind === low.kind && typed.negative === low.negative;
+  });
 }
 
 /**

@@ -52,6 +52,9 @@ export function readNumber(typed) {
   }
 }
 
+/** Whether `typed` has the form 2^n or s × 2^n, in any spelling. @param {string} typed */
+export const hasPowerOfTwo = (typed) => /(^|\*) ?2 ?\^/.test(normalise(typed));
+
 /** @param {string} text */
 function normalise(text) {
   const lower = (/** @type {string} */ mark) => "0123456789-+"[SUPERSCRIPTS.indexOf(mark)];
