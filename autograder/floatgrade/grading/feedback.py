@@ -120,7 +120,7 @@ def reading_of(section: dict[str, str], book_url: str) -> tuple[str, str]:
 def _pictures(cells: list[Cell]) -> list[str]:
     found = []
     for cell in cells:
-        drawn = [each for each in cell.outputs if each.kind in ("png", "jpeg")]
+        drawn = [each for each in cell.outputs if each.is_picture]
         found += [*cell.pictures, *(f"data:image/{each.kind};base64,{each.text}" for each in drawn)]
     return found
 
@@ -152,7 +152,7 @@ def _line(
         written = [each for each in theirs if each.text.strip() != cell.released.strip()]
         text = "\n\n".join(each.text for each in written if cell.answer or each.id != cell.id)
         line.answer = "" if SOURCE_MARKERS.search(text) else text
-        line.is_code = any(each.kind == "code" for each in written) or cell.kind == "code"
+        line.is_code = any(each.is_code for each in written) or cell.kind == "code"
     return line
 
 

@@ -29,6 +29,7 @@ class Summary:
         self.scores: Rows = []
         self.falls: Rows = []
         self.problems: Rows = []
+        self.ran_inside: set[str] = set()
 
     def add(self, outcome: Outcome) -> None:
         self.graded += outcome.graded_now
@@ -37,6 +38,7 @@ class Summary:
         scored = not (is_open and any(each.cause for each in outcome.record.notebooks.values()))
         self.to_mark += scored and is_open
         self.problems += [(outcome.student, problem) for problem in outcome.problems()]
+        self.ran_inside.update(*(each.ran_inside for each in outcome.record.notebooks.values()))
         score = points(outcome.score) if scored else "no score"
         if self.each:
             self.scores.append((outcome.student, score))
@@ -48,6 +50,12 @@ class Summary:
     def lines(self) -> Iterator[str]:
         yield f"{self.assignment}: {self.graded} graded, {self.unchanged} unchanged."
         yield from table(self.scores)
+        if self.ran_inside:
+            yield (
+                "These tests ran inside the students' processes, where a dishonest notebook could "
+                "fool them, as your own solution does not pass them from outside: "
+                f"{', '.join(sorted(self.ran_inside))}."
+            )
         if self.to_mark:
             yield (
                 f"{self.to_mark} with an answer to mark, "

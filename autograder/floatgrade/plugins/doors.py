@@ -9,8 +9,6 @@ environment's at every request. We install one there that names `watch`; the pat
 
 from nbconvert.exporters import Exporter
 
-from floatgrade.plugins import patches  # noqa: F401
-
 
 class Door(Exporter):
     """Marks a converter as belonging to a Floatbook course. It exports nothing itself."""

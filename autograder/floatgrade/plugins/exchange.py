@@ -14,7 +14,7 @@ from floatgrade.course.folder import Course, matching
 from floatgrade.course.schedule import deadlines
 from floatgrade.course.submissions import read_submission
 from floatgrade.errors import CourseError
-from floatgrade.plugins import converting, patches  # noqa: F401
+from floatgrade.plugins import converting
 
 
 class Collect(ExchangeCollect):  # type: ignore[misc]

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from nbgrader.apps import api
-from nbgrader.converters import Autograde, GenerateFeedback, NbGraderException
+from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback, NbGraderException
 
 from floatgrade.errors import CourseError
 
@@ -49,7 +49,7 @@ def _patch(owner: object, name: str) -> Callable[[Function], Function]:
 
 
 def _is_door(exporter: object) -> bool:
-    """Whether a setting or a converter's exporter is `doors.Door`, which imports this module."""
+    """Whether a setting or a converter's exporter is `doors.Door`, which may not be loaded yet."""
     return exporter == f"{_DOORS}.Door" or getattr(exporter, "__module__", "") == _DOORS
 
 
@@ -98,6 +98,18 @@ def _convert(stock: Function, converter: Any) -> None:
             )
     else:
         stock(converter)
+
+
+@_patch(GenerateAssignment, "start")
+def _release(stock: Function, converter: Any) -> None:
+    """nbgrader leaves the pictures of a model answer in the release, and knows no SECRET_SEED."""
+    if _is_ours(converter):
+        from floatgrade.course.folder import Course
+        from floatgrade.course.stripping import release_steps
+
+        before, after = release_steps(Course(converter.coursedir, converter.config))
+        converter.preprocessors = [before, *converter.preprocessors, after]
+    stock(converter)
 
 
 @_patch(api, "capture_log")
