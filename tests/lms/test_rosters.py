@@ -165,3 +165,21 @@ def test_a_student_is_known_by_every_id_on_the_roster(office):
     known = {"right", "4001", "00101", "101", "right.answer", "right.answer@example.edu"}
     assert identifiers(load_roster(office.course), "right") == known
     assert identifiers({}, "Réponse") == {"réponse", "reponse"}
+
+
+@pytest.mark.parametrize("roster", [CANVAS, None], ids=["roster", "zip alone"])
+def test_a_removed_student_comes_back_only_when_asked_for(office, roster):
+    files = {"answerright_4001_501_softmax.ipynb": b"work", "x_4002_502_softmax.ipynb": b"other"}
+    if roster:
+        office.enrol(roster)
+    office.receive(files)
+    [student] = [each for each in office.students() if "right" in each]
+    with office.gradebook() as book:
+        book.remove_student(student)
+    assert f"{student} was removed" in office.receive(files).out
+    office.enrol("login,name,Canvas ID\nright,Another Person,8888\n")
+    assert f"{student} was removed" in office.enrol(CANVAS).out
+    assert student not in office.students()
+    assert student not in [row[0] for row in table(office.run("export").out)]
+    assert "1 added" in office.run("import", office.file(CANVAS), "--restore").out
+    assert office.students()[student][:2] == ("Right", "Answer")

@@ -21,6 +21,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="what a zip or worksheet is for; default: as its names show",
     )
     parser.add_argument(
+        "--restore", action="store_true", help="add a table's students who were removed, too"
+    )
+    parser.add_argument(
         "--max-mb",
         metavar="N",
         type=int,
@@ -41,7 +44,7 @@ def run(arguments: Namespace) -> None:
         if is_archive(path):
             _show_intake(path, import_zip(course, path, arguments.assignment, arguments.max_mb))
             continue
-        change = import_roster(course, path, arguments.assignment)
+        change = import_roster(course, path, arguments.assignment, restore=arguments.restore)
         counts = f"{change.added} added, {change.updated} updated, {change.unchanged} unchanged"
         show(f"Students in {path.name}: {counts}.", change.notes, always=True)
 

@@ -18,11 +18,22 @@ class _Stored(Struct):
     version: int = VERSION
 
 
-def load_roster(course: Course) -> Roster:
-    """Everyone in the gradebook, and everyone who has work in submitted/."""
+def _read(course: Course) -> _Stored:
     stored = load(course.root / FILE, _Stored) or _Stored({})
     for person in stored.students.values():
         person.login = person.login.removeprefix("#")  # version 1 kept Brightspace's prefix
+    return stored
+
+
+def load_removed(course: Course) -> Roster:
+    """Those who were taken out of the gradebook, so that an import knows them again."""
+    stored = _read(course).students
+    return {student: stored.get(student) or Person(given=student) for student in course.removed()}
+
+
+def load_roster(course: Course) -> Roster:
+    """Everyone in the gradebook, and everyone else with work in submitted/ who was not removed."""
+    stored = _read(course)
     roster = {
         student: stored.students.get(student) or Person(given=student)
         for assignment in course.assignments()
@@ -41,6 +52,7 @@ def save_roster(course: Course, roster: Roster) -> None:
     """One transaction. roster.json goes first, as its entries count only beside a student's row."""
     path = course.root / FILE
     before = path.read_bytes() if path.exists() else encode(_Stored({}))
+    everyone = dict(sorted(load_removed(course).items())) | roster
     with course.gradebook() as gradebook:
         rows = {row.id: row for row in gradebook.db.query(Student)}
         for student, person in roster.items():
@@ -52,7 +64,7 @@ def save_roster(course: Course, roster: Roster) -> None:
                 row.lms_user_id or person.canvas or None,
             )
         gradebook.db.flush()
-        course.write(path, encode(_Stored(roster)))
+        course.write(path, encode(_Stored(everyone)))
         try:
             gradebook.db.commit()
         except BaseException:

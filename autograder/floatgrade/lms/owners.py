@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from floatgrade.course.folder import Course
 from floatgrade.course.people import fold
-from floatgrade.course.roster import Roster
+from floatgrade.course.roster import Roster, load_removed
 from floatgrade.lms.archive import Member
 from floatgrade.lms.bundles import Bundle, sort_members
 from floatgrade.lms.groups import Groups
@@ -54,10 +54,12 @@ def find_owners(
 
     While the course has no roster, the people that an LMS names are added to `roster`.
     """
-    matcher, groups = Matcher(dict(roster)), Groups(roster, assignment)
+    # A removed student's work must go neither to a namesake nor to a new student.
+    everyone = load_removed(course) | roster
+    matcher, groups = Matcher(everyone), Groups(roster, assignment)
     bundles, strays = sort_members(members, assignment, lambda person: bool(matcher.by_key(person)))
     unmatched = [f"{member.name}: its name shows no student or group." for member in strays]
-    enrolling, taken = all(each.from_zip for each in roster.values()), set(map(fold, roster))
+    enrolling, taken = all(each.from_zip for each in everyone.values()), set(map(fold, everyone))
     claims: dict[str, list[Claim]] = {}
 
     def refuse(bundle: Bundle, why: str) -> None:
@@ -81,7 +83,10 @@ def find_owners(
     if claims:
         groups.settle()
     for bundle, match in zip(alone, matcher.match([each.person for each in alone]), strict=True):
-        person, students = bundle.person, match.students
+        person, students = bundle.person, [each for each in match.students if each in roster]
+        if match.students and not students:
+            refuse(bundle, f"{match.students[0]} was removed from the course.")
+            continue
         if not students and enrolling and not (match.doubt or person.is_test_student()):
             roster[student := new_id(person, taken)] = person
             students = [student]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from floatgrade.course.folder import Course
 from floatgrade.course.people import Person, fold
-from floatgrade.course.roster import FILE, Roster, load_roster, save_roster
+from floatgrade.course.roster import FILE, Roster, load_removed, load_roster, save_roster
 from floatgrade.errors import CourseError
 from floatgrade.lms.layout import Sheet
 from floatgrade.lms.matching import Matcher, differ
@@ -51,10 +51,11 @@ def _distinct_people(sheet: Sheet) -> list[Person]:
     return people
 
 
-def import_roster(course: Course, path: Path, title: str | None = None) -> RosterChange:
+def import_roster(course: Course, path: Path, title: str | None = None, *, restore: bool = False) -> RosterChange:
     """Add and update students. Nobody is removed, and nobody's id changes.
 
-    `title` names the assignment of a grading worksheet.
+    `title` names the assignment of a grading worksheet. A student who was removed from the course
+    comes back only with `restore`, since an old file still lists them.
     """
     sheet, change = read_sheet(path), RosterChange()
     people = _distinct_people(sheet)
@@ -62,22 +63,31 @@ def import_roster(course: Course, path: Path, title: str | None = None) -> Roste
         f"Line {row.line} was not taken for a student: {row.filled[0]}" for row in sheet.skipped
     ]
     with course.lock():
-        roster = load_roster(course)
+        roster, removed = load_roster(course), load_removed(course)
         if rows := [row for person in people for row in person.worksheets.values()]:
             names, shown = possible_assignments(course, roster, path.name, people)
             assignment = names[0] if shown and len(names) == 1 else ""
             assignment = find_assignment(course, title) if title else assignment
             for row in rows:
                 row.assignment = assignment
-        before, taken, newcomers = copy.deepcopy(roster), set(map(fold, roster)), []
-        for person, match in zip(people, Matcher(before).match(people), strict=True):
-            for student in match.students:
+        before, taken, newcomers = copy.deepcopy(roster), set(map(fold, roster | removed)), []
+        for person, match in zip(people, Matcher(before | removed).match(people), strict=True):
+            present = [student for student in match.students if student in before]
+            if match.students and not present:
+                student = match.students[0]
+                if not restore:
+                    change.notes.append(f"{student} was removed, and stays out. --restore adds them.")
+                    continue
+                roster[student], present = removed[student], [student]
+            for student in present:
                 roster[student].learn(person)
                 if "group" in sheet.columns and not person.worksheets:
                     roster[student].group = person.group  # an empty cell takes them out of it
             if not match.students:
                 newcomers.append(person)
-            elif any(roster[student] != before[student] for student in match.students):
+            elif present[0] not in before:
+                change.added += 1
+            elif any(roster[student] != before[student] for student in present):
                 change.updated += 1
             else:
                 change.unchanged += 1
@@ -88,7 +98,7 @@ def import_roster(course: Course, path: Path, title: str | None = None) -> Roste
             roster[student := new_id(person, taken)] = person
             if _asked(person) not in ("", student):
                 change.notes.append(f"{_asked(person)!r} is {student} in this course.")
-        change.added = len(newcomers)
+        change.added += len(newcomers)
         if roster != before or not (course.root / FILE).exists():
             save_roster(course, roster)
     return change
