@@ -166,7 +166,7 @@ def test_brightspace_gets_the_better_of_a_late_attempt_and_one_on_time(office):
         }
     )
     office.grade()
-    filled, said = office.upload(BRIGHTSPACE, "--include-flagged")
+    filled, said = office.upload(BRIGHTSPACE)
     header, *rows = table(filled.decode())
     assert header[2] == table(BRIGHTSPACE)[0][6]
     assert rows == [["#00101", "#right", "8", "#"], ["#00102", "#unshifted", "1.5", "#"]]

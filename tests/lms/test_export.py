@@ -236,3 +236,10 @@ def test_numbers(mark, text, value):
 def test_points_that_could_be_thousands_are_refused(graded):
     path = graded.file("Student;ID;Softmax (1)\nPoints Possible;;1.000\nX;4001;\n")
     assert "thousands" in graded.run("export", "--into", path, status=1).err
+
+
+def test_the_plain_table_says_who_still_has_time(graded):
+    graded.run("due", "cross_entropy", "2027-03-01 Europe/Paris")
+    graded.run("extend", "cross_entropy", "absent", "--days", 2)
+    notes = {row[0]: row[-1] for row in table(graded.run("export").out)}
+    assert notes["absent"].startswith("cross_entropy: extended until Wednesday 3 March 2027, 23:59")

@@ -113,8 +113,7 @@ def test_each_member_gets_the_grade_and_the_group_one_page(office):
     office.enrol(TEAMS)
     office.receive({A: office.work("unshifted", "It cancels."), B: office.work("right")})
     office.grade()
-    for student in ("unshifted", "written"):
-        office.mark(student, 3, "Nearly.")
+    office.mark("unshifted", 3, "Nearly.")
     filled, said = office.upload(TEAMS)
     assert grades(filled) == ["80.00", "45.00", "45.00", ""]
     assert said.index("Upload grading worksheet") < said.index("Upload multiple feedback files")

@@ -7,8 +7,10 @@ import sys
 from pathlib import Path
 from typing import TextIO
 
+from floatgrade.course.dates import describe
 from floatgrade.course.folder import Course
 from floatgrade.course.roster import Roster, load_roster
+from floatgrade.course.schedule import deadlines
 from floatgrade.errors import CourseError
 from floatgrade.grading.grades import Grade, handed_in, read_grades
 from floatgrade.lms.columns import find_column, near_misses, stated_maximum
@@ -50,12 +52,16 @@ def export_table(
     """A row for each student and a column for each assignment. Use inside `course.lock()`."""
     names, roster = chosen_assignments(course, title), load_roster(course)
     statuses = Statuses(roster, [], include_drafts=include_drafts)
-    everything = {n: read_grades(course, n, feedback=True) for n in names if handed_in(course, n)}
+    with course.gradebook() as gradebook:
+        begun = [name for name in names if handed_in(course, name) or deadlines(gradebook, name)[1]]
+    everything, zone = {n: read_grades(course, n, feedback=True) for n in begun}, course.zone
     rows, unfilled = [[*COLUMNS, *map(as_text, names), "notes"]], []
     for student, person in sorted(roster.items()):
         scores, notes = dict.fromkeys(names, ""), []
         for name, grades in everything.items():
             if (grade := grades.students.get(student)) is None:
+                if end := grades.extended.get(student):
+                    notes.append(f"{name}: extended until {describe(end, zone)}.")
                 continue
             objection = statuses.objection(student, grade.origin)
             if remark := objection or _remark(grade):

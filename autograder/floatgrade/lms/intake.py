@@ -2,13 +2,12 @@
 
 import contextlib
 import copy
-import functools
 import hashlib
 import itertools
 import shutil
 import zipfile
 from dataclasses import dataclass, field
-from datetime import datetime, tzinfo
+from datetime import datetime
 from pathlib import Path
 
 from floatgrade.course.attempts import Attempts
@@ -17,7 +16,6 @@ from floatgrade.course.folder import Course
 from floatgrade.course.origins import Origin, load_origin, origin_path
 from floatgrade.course.records import load_record
 from floatgrade.course.roster import load_roster, save_roster
-from floatgrade.course.schedule import Schedule
 from floatgrade.course.stored import encode
 from floatgrade.errors import CourseError
 from floatgrade.fingerprints import fingerprint
@@ -76,7 +74,7 @@ class _Stage:
         self.assignment, self.limits = intake.assignment, course.policy().limits
         source = course.folder("source", ".", self.assignment)
         self.expected = {path.name for path in source.iterdir()}
-        self.root = course.root / ".importing"
+        self.root, self.zone = course.root / ".importing", course.zone
         self.timed: dict[str, Claim] = {}
         self.moves: list[tuple[Path, Path]] = []
         shutil.rmtree(self.root, ignore_errors=True)
@@ -193,11 +191,6 @@ class _Stage:
     def _stamp(self, time: datetime) -> str:
         """Until the course has a zone, the time is left with none, to be read in it later."""
         return f"{to_stored(time.replace(tzinfo=self.zone))} UTC" if self.zone else str(time)
-
-    @functools.cached_property
-    def zone(self) -> tzinfo | None:
-        with self.course.gradebook() as gradebook:
-            return Schedule(self.course, gradebook, self.assignment).zone
 
     def _move_away(self, student: str) -> Path:
         attempts = self.course.folder("attempts", student, self.assignment)

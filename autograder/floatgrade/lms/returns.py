@@ -103,8 +103,6 @@ def put_feedback(course: Course, sheet: Sheet, filling: Filling) -> list[int]:
         return []
     text_column, format_column = (after[heading] for heading in wanted)
     for row, student in filling.rows.items():
-        if not filling.grades.students[student].origin:
-            continue
         text = str(escape(as_plain_text(_pages(course, filling.grades, student)).decode()))
         # What the instructor wrote there stays, above ours. Their own markup is not escaped.
         theirs = row[text_column].partition(text.partition("\n")[0])[0].removesuffix("<br><br>")

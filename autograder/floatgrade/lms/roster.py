@@ -51,7 +51,9 @@ def _distinct_people(sheet: Sheet) -> list[Person]:
     return people
 
 
-def import_roster(course: Course, path: Path, title: str | None = None, *, restore: bool = False) -> RosterChange:
+def import_roster(
+    course: Course, path: Path, title: str | None = None, *, restore: bool = False
+) -> RosterChange:
     """Add and update students. Nobody is removed, and nobody's id changes.
 
     `title` names the assignment of a grading worksheet. A student who was removed from the course
@@ -76,7 +78,9 @@ def import_roster(course: Course, path: Path, title: str | None = None, *, resto
             if match.students and not present:
                 student = match.students[0]
                 if not restore:
-                    change.notes.append(f"{student} was removed, and stays out. --restore adds them.")
+                    change.notes.append(
+                        f"{student} was removed, and stays out. --restore adds them."
+                    )
                     continue
                 roster[student], present = removed[student], [student]
             for student in present:
