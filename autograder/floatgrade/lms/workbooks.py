@@ -46,7 +46,8 @@ def _open(path: Path, **options: bool) -> Any:
 
 def _rows(sheet: Any) -> list[Row]:
     sheet.reset_dimensions()  # a file may state any size
-    rows, width = [], 0
+    rows: list[tuple[int, list[str]]] = []
+    width = 0
     for line, cells in enumerate(sheet.iter_rows(), start=1):
         width = max(width, len(cells))
         if cells and width * (len(rows) + 1) > MOST_CELLS:
