@@ -1,1 +1,1 @@
-from tests.grading.conftest import room, template  # noqa: F401
+from tests.grading.conftest import room, shared_room, template  # noqa: F401
