@@ -1,9 +1,10 @@
-"""What students and the instructor do in their browsers."""
+"""What students and the instructor do in their browsers. They type no address but the hub's."""
 
 import re
 
 from playwright.sync_api import expect
 
+from tests.fixtures.browsing import press
 from tests.hub.server import PATIENCE_SECONDS
 
 PATIENCE = PATIENCE_SECONDS * 1000
@@ -17,18 +18,25 @@ class Visitor:
     def __init__(self, browser, server, role, pictures):
         self.server, self.role, self.pictures = server, role, pictures
         self.login = server.logins[role]
+        self.id = self.login.upper()  # as the roster spells it
         self.home = f"{server.url}/user/{self.login}"
         self.context = browser.new_context(
-            viewport={"width": 1280, "height": 900}, ignore_https_errors=True
+            viewport={"width": 1280, "height": 900},
+            ignore_https_errors=True,
+            timezone_id="Europe/Paris",
         )
         self.context.set_default_timeout(PATIENCE)
-        # Formgrader itself asks a CDN for MathJax.
-        self.context.route(re.compile(r"^https://(?!127\.0\.0\.1:)"), lambda route: route.abort())
+        self.outside_requests = []
+        self.context.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), self._refuse)
         self.page = self.context.new_page()
 
+    def _refuse(self, route):
+        self.outside_requests.append(route.request.url)
+        route.abort()
+
     def log_in(self, password):
-        self.page.goto(f"{self.server.url}/hub/login")
-        self.page.fill("#username_input", self.login)
+        self.page.goto(self.server.url)
+        self.page.fill("#username_input", self.id)
         self.page.fill("#password_input", password)
         self.page.click("#login_submit")
 
@@ -40,84 +48,107 @@ class Visitor:
         self.page.screenshot(path=self.pictures / f"{self.role}-{name}.png", animations="disabled")
 
 
+def choose(page, menu, item):
+    """From JupyterLab's menu bar."""
+    page.locator(".lm-MenuBar-item", has_text=re.compile(f"^{menu}$")).click()
+    page.locator(".lm-Menu-itemLabel", has_text=re.compile(f"^{item}$")).click()
+
+
+def turn_to(page, tab):
+    page.locator("#jp-main-dock-panel .lm-TabBar-tab", has_text=tab).click()
+
+
+def wait_for_kernel(page):
+    sees(page.locator("#jp-main-statusbar"), re.compile(r"\(ipykernel\) \| Idle"))
+
+
+def type_into(page, old, text):
+    """Replace the last cell that holds `old`, and do not save."""
+    cells = page.locator(".jp-NotebookPanel:visible .jp-Cell")
+    cell = cells.filter(has_text=re.compile(old)).last.element_handle()
+    cell.dblclick(position={"x": 200, "y": 20})
+    cell.wait_for_selector(".cm-content").fill(text)
+
+
+def open_card(page, assignment="softmax"):
+    choose(page, "Nbgrader", "Assignment List")
+    return page.get_by_role("region", name=assignment, exact=True)
+
+
+def outcome(card, button):
+    """Press a button in the Assignment List, and give what it reports."""
+    press(card, button)
+    expect(card.locator("[aria-disabled=true]")).to_have_count(0, timeout=PATIENCE)
+    return card.locator("[role=status]").text_content()
+
+
+def feedback_page(page):
+    return page.frame_locator(".jp-HTMLViewer:visible iframe").locator("body")
+
+
 class Student(Visitor):
-    def menu(self, title, item):
-        self.page.locator(".lm-MenuBar-item", has_text=re.compile(f"^{title}$")).click()
-        self.page.locator(".lm-Menu-itemLabel", has_text=re.compile(f"^{item}$")).click()
-
-    def wait_for_kernel(self):
-        sees(self.page.locator("#jp-main-statusbar"), re.compile(r"\(ipykernel\) \| Idle"))
-
-    def open_assignments(self):
-        self.menu("Nbgrader", "Assignment List")
-
-    def press(self, section, button):
-        self.page.locator(f"#{section}_assignments_list").get_by_role(
-            "button", name=button, exact=True
-        ).first.click()
-
     def fetch_and_answer(self, code, explanation):
-        self.open_assignments()
-        self.press("released", "Fetch")
-        fetched = self.page.locator("#fetched_assignments_list")
-        fetched.locator("a.assignment-notebooks-link").click()
-        fetched.locator(".list_container a", has_text="softmax").click()
-        self.wait_for_kernel()
-        self._type_into("YOUR CODE HERE", code)
+        card = open_card(self.page)
+        press(card, "Fetch")
+        press(card, "Open softmax.ipynb")
+        wait_for_kernel(self.page)
+        type_into(self.page, "YOUR CODE HERE", code)
         if explanation:
-            self._type_into("YOUR ANSWER HERE", explanation)
-        with self.page.expect_response(
-            lambda reply: reply.request.method == "PUT" and "softmax.ipynb" in reply.url
-        ):
-            self.page.keyboard.press("Control+s")
+            type_into(self.page, "YOUR ANSWER HERE", explanation)
 
-    def _type_into(self, placeholder, text):
-        cells = self.page.locator(".jp-NotebookPanel:visible .jp-Cell")
-        found = cells.filter(has_text=re.compile(placeholder)).last
-        cell = found.element_handle()
-        cell.dblclick(position={"x": 200, "y": 20})
-        cell.wait_for_selector(".cm-content").fill(text)
-
-    def validate(self):
-        self.open_assignments()
-        self.press("fetched", "Validate")
-        sees(dialog := self.page.locator(".jp-Dialog"))
-        self.picture("validated")
-        verdict = dialog.inner_text()
-        dialog.get_by_role("button", name="OK").click()
-        return verdict
-
-    def submit(self):
-        self.press("fetched", "Submit")
-        sees(self.page.locator("#submitted_assignments_list"), "UTC")
+    def press(self, button):
+        said = outcome(open_card(self.page), button)
+        self.picture(button)
+        return said
 
     def read_feedback(self):
-        self.press("submitted", "Fetch Feedback")
-        self.page.get_by_text("(view feedback)").click()
-        self.page.locator(".jp-DirListing-item", has_text="softmax.html").dblclick()
-        page = self.page.frame_locator(".jp-HTMLViewer iframe").locator("body")
-        sees(page, "Feedback on softmax")
+        press(open_card(self.page), "View feedback")
+        sees(feedback_page(self.page), "Feedback on softmax")
         self.picture("feedback")
-        return page.inner_text()
+        return feedback_page(self.page).inner_text()
 
 
 class Instructor(Visitor):
-    def press(self, view, row, button):
-        """Gives the log that Formgrader shows."""
-        self.page.goto(f"{self.home}/formgrader/{view}")
-        self.page.locator("tr", has_text=row).locator(f"td.{button} a").click()
-        sees(dialog := self.page.locator("#success-modal, #error-modal"))
-        self.picture(button)
-        assert dialog.get_attribute("id") == "success-modal", dialog.inner_text()
-        return dialog.inner_text()
+    def follow(self, link):
+        self.page.get_by_role("link", name=link, exact=True).first.click()
 
-    def mark(self, student, cell, points, comment):
-        self.page.goto(f"{self.home}/formgrader/manage_submissions/softmax")
-        self.page.locator("tr", has_text=student).locator("td.student-name a").click()
+    def follow_to_new_tab(self, link):
+        with self.context.expect_page() as opened:
+            link.click()
+        return opened.value
+
+    def assignment(self, name="softmax"):
+        """Its part of the Course page."""
+        self.follow("Course")
+        (panel := self.page.locator(f"[data-assignment={name}]")).locator("summary").click()
+        return panel
+
+    def press(self, within, button, **typed):
+        """Gives what the Course page shows once the button's commands have ended."""
+        for label, text in typed.items():
+            within.locator(f"input[name={label}]").fill(text)
+        with self.page.expect_navigation():
+            press(within, button)
+        sees(run := self.page.locator("#run:not([data-state=running])"))
+        self.picture(button)
+        assert run.get_attribute("data-state") == "done", run.inner_text()
+        return run.inner_text()
+
+    def download(self, name):
+        with self.page.expect_download() as download:
+            self.follow(f"Download {name}")
+        return download.value.path()
+
+    def open_answers(self, student):
+        self.assignment().get_by_role("link", name="See the scores").click()
+        self.page.locator("tr", has_text=student.id).locator("td.student-name a").click()
         self.page.locator("td.name a", has_text="softmax").click()
         self.page.wait_for_url("**/submissions/**", wait_until="networkidle")
+
+    def mark(self, cell, points, comment):
         for field, text in ((f"#{cell}", points), (f"#{cell}-comment", comment)):
             with self.page.expect_response(lambda response: response.request.method == "PUT"):
                 self.page.fill(field, text)
                 self.page.locator(field).blur()
         self.picture("marked")
+        self.follow("Manual Grading")

@@ -1,0 +1,8 @@
+{%- extends "nbgrader/manage_submissions.tpl" -%}
+
+{%- block messages -%}
+<p>
+  These buttons work on one student. To grade the whole class, go to the
+  <a href="{{ base_url }}/formgrader/course?assignment={{ assignment_id | urlencode }}">Course page</a>.
+</p>
+{%- endblock -%}
