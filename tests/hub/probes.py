@@ -44,10 +44,16 @@ def check_what_a_student_can_reach(server):
     assert len(pages) == 1
 
 
-def check_what_listens(server):
+def check_what_runs(server):
     family = psutil.Process(server.process.pid).children(recursive=True)
     sockets = [each for process in family for each in process.net_connections()]
     assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
+    ids = {
+        process.username(): process.environ().get("FLOATBOOK_STUDENT_ID")
+        for process in family
+        if "ipykernel_launcher" in process.cmdline()
+    }
+    assert ids == {server.logins[r]: server.logins[r].upper() for r in ("right", "unshifted")}
     kernels = list(Path(server.hub, "home").glob("*/.local/share/jupyter/runtime/kernel-*.json"))
     assert kernels
     assert all("curve_secretkey" in path.read_text() for path in kernels)

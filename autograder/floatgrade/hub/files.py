@@ -13,6 +13,7 @@ import msgspec
 from floatgrade.course.folder import CONFIG_FILE, Course
 from floatgrade.hub.layout import Layout, Settings, Step
 
+_ADMISSION = Path(__file__).with_name("admission.py")
 _FORMGRADER = "nbgrader.server_extensions.formgrader"
 _SERVER = {
     "ServerApp": {
@@ -63,6 +64,7 @@ def _wanted_files(hub: Layout, settings: Settings, course_id: str) -> dict[Path,
     return {
         hub.settings: as_json(msgspec.to_builtins(settings), 0o600),
         hub.root / "jupyterhub_config.py": render("jupyterhub_config.py"),
+        hub.state / _ADMISSION.name: (_ADMISSION.read_text(encoding="utf-8"), 0o644),
         hub.start: render("start", 0o755),
         service_file(hub): render("service"),
         hub.root / "Start here.md": render("start_here.md"),
@@ -73,11 +75,15 @@ def _wanted_files(hub: Layout, settings: Settings, course_id: str) -> dict[Path,
             {"disabledExtensions": _FRAMED | {_AUTHORING: True}}
         ),
         hub.instructor / "jupyter/labconfig/page_config.json": as_json(
-            {"disabledExtensions": {_AUTHORING: False}}
+            {"disabledExtensions": {_AUTHORING: False}, "formgraderPage": "formgrader/course"}
         ),
         hub.environment / "share/jupyter/lab/settings/overrides.json": as_json(_LAB_SETTINGS),
         hub.instructor / "jupyter/jupyter_server_config.json": as_json(
-            {"ServerApp": {"jpserver_extensions": {_FORMGRADER: True}}}
+            {
+                "ServerApp": {
+                    "jpserver_extensions": {_FORMGRADER: True, "floatgrade.formgrader": True}
+                }
+            }
         ),
         tools / "server": render("instructor_server", 0o755),
         **{

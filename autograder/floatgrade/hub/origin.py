@@ -1,12 +1,13 @@
 """Where the running floatbook and floatgrade came from. Neither is on a registry."""
 
 import json
-import zipfile
 from importlib import metadata
 from pathlib import Path
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 
+from floatbook.publishing.files import files_under
+from floatbook.publishing.wheel import pack, student_wheel
 from floatgrade.fingerprints import fingerprint
 
 _CONTENT = (
@@ -35,21 +36,20 @@ class Origin:
         paths = sorted(path for top in tops for path in (top, *top.rglob("*")) if path.is_file())
         return fingerprint([path.read_bytes() for path in paths if path.suffix != ".pyc"])
 
-    def requirement(self, folder: Path) -> str:
+    def requirement(self, folder: Path, extras: str = "") -> str:
         """Of this very code. An installed copy is packed again, as its source may be gone."""
-        return f"{self.name} @ {(self.checkout or self._repack(folder)).as_uri()}"
+        return f"{self.name}{extras} @ {(self.checkout or self._repack(folder)).as_uri()}"
 
     def _repack(self, folder: Path) -> Path:
-        stem = f"{self.name}-{self.installed.version}"
-        path = folder / f"{stem}-py3-none-any.whl"
-        with zipfile.ZipFile(path, "w", strict_timestamps=False) as wheel:
-            for file in sorted(self.package.rglob("*")):
-                if file.is_file() and file.suffix != ".pyc":
-                    wheel.writestr(str(file.relative_to(self.package.parent)), file.read_bytes())
-            for name in ("METADATA", "WHEEL", "entry_points.txt"):
-                wheel.writestr(f"{stem}.dist-info/{name}", self.installed.read_text(name) or "")
-            names = [*wheel.namelist(), record := f"{stem}.dist-info/RECORD"]
-            wheel.writestr(record, "".join(f"{name},,\n" for name in names))
+        if self.name == "floatbook":
+            wheel = student_wheel()
+        else:
+            top = self.package.parent
+            paths = files_under(self.package)
+            wheel = pack(
+                self.name, {path.relative_to(top).as_posix(): path.read_bytes() for path in paths}
+            )
+        (path := folder / wheel.name).write_bytes(wheel.content)
         return path
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from ssl import Purpose, create_default_context
 
+from sqlalchemy import make_url
+
 from floatgrade.course.folder import Course
 from floatgrade.course.records import load_versioned
 from floatgrade.errors import CourseError
@@ -66,6 +68,7 @@ def make_plan(course: Course, hub: Layout, settings: Settings) -> Plan:
     roll = accounts.call_roll(hub, roster, instructor, settings.existing)
     place = access.place_for_course(hub, course.root, instructor, closing)
     settings.course, settings.students, settings.former = str(place), [*roll.students], roll.former
+    settings.ids, settings.gradebook = roll.students, _gradebook_file(course, place)
     modes = {hub.root: 0o755, hub.state: 0o700, hub.exchange: 0o1777, hub.homes: 0o755}
     steps = [
         *access.folders_step(f"Make {hub.root}, with an exchange for the work.", modes, "root"),
@@ -79,6 +82,15 @@ def make_plan(course: Course, hub: Layout, settings: Settings) -> Plan:
         *files.local_config_step(hub),
     ]
     return Plan(steps, roll.refused)
+
+
+def _gradebook_file(course: Course, place: Path) -> str:
+    """Its path once the course is in `place`. Empty for a database that is no file."""
+    address = make_url(course.layout.db_url)
+    if address.get_backend_name() != "sqlite" or not address.database:
+        return ""
+    path = course.root / address.database
+    return str(place / path.relative_to(course.root) if path.is_relative_to(course.root) else path)
 
 
 def _check_certificate(settings: Settings) -> None:

@@ -101,7 +101,7 @@ def _install(hub: Layout, python: Path, book: Origin, grader: Origin, scratch: P
     call_uv = partial(run, uv.find_uv_bin(), cwd=scratch, env=os.environ | settings)
     if not hub.python.exists():
         call_uv("venv", "--allow-existing", "--python", python, hub.environment)
-    ours = [book.requirement(scratch), grader.requirement(scratch)]
+    ours = [book.requirement(scratch, "[lab]"), grader.requirement(scratch)]
     wanted, resolved = scratch / "wanted.txt", scratch / "resolved.txt"
     wanted.write_text("\n".join([*ours, *_REQUIREMENTS]))
     # uv prefers the versions that it finds in its output file: those that are in use here.
