@@ -34,10 +34,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from floatgrade.course.folder import Course
     from floatgrade.course.secret import course_secret
+    from floatgrade.grading.terminal import say_waiting
     from floatgrade.quizzes.drawing import Quiz
     from floatgrade.quizzes.writing import default_folder, write_quiz
 
     course = Course.open()
-    quiz = Quiz.of(arguments.chapters, course_secret(course), arguments.title, arguments.questions)
-    folder = arguments.out or default_folder(course, quiz)
-    print(*write_quiz(quiz, folder, arguments.versions, arguments.variants), sep="\n")
+    with course.lock(say_waiting):
+        secret = course_secret(course)
+        quiz = Quiz.of(arguments.chapters, secret, arguments.title, arguments.questions)
+        folder = arguments.out or default_folder(course, quiz)
+        print(*write_quiz(quiz, folder, arguments.versions, arguments.variants), sep="\n")
