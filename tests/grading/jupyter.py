@@ -61,10 +61,10 @@ def hidden(text):
 
 
 class Assignment:
-    def __init__(self, room, name, cells, functions=(), files=None):
+    def __init__(self, room, name, cells, functions=(), files=None, variables=()):
         self.room, self.name, self.cells, self.files = room, name, cells, files or {}
         (folder := room.root / "source" / name).mkdir()
-        metadata = {"floatgrade": {"functions": list(functions)}} if functions else {}
+        metadata = {"floatgrade": {"functions": list(functions), "variables": list(variables)}}
         nbformat.write(new_notebook(cells=cells, metadata=metadata), folder / f"{name}.ipynb")
         for file, content in self.files.items():
             (folder / file).write_bytes(content)

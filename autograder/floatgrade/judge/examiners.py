@@ -79,7 +79,9 @@ def in_judge(
     with _workplace(files):
         shell.clear()
         shell.capture(policy.limits.output_characters)
-        shell.pinned = dict(stand_ins(begin.functions, modules_swapped()(send) if shipped else send))
+        shell.pinned = dict(
+            stand_ins(begin.functions, modules_swapped()(send) if shipped else send)
+        )
         yield examine
 
 
