@@ -1,5 +1,6 @@
 """How long each command takes to print its help, against the tool that it is built on."""
 
+import pkgutil
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -7,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.measure import Row, compare, print_table
-from floatgrade.cli import COMMANDS
+from floatgrade import commands as ours
 
 
 def _help(program: str, *words: str) -> partial[object]:
@@ -18,7 +19,11 @@ def _help(program: str, *words: str) -> partial[object]:
 def rows() -> Iterator[Row]:
     for program, peer, commands in (
         ("floatbook", "jupyter-book", ("build", "serve", "lab")),
-        ("floatgrade", "nbgrader", tuple(COMMANDS)),
+        (
+            "floatgrade",
+            "nbgrader",
+            tuple(each.name for each in pkgutil.iter_modules(ours.__path__)),
+        ),
     ):
         timed = [
             compare(

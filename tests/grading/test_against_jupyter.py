@@ -122,7 +122,8 @@ ORDINARY = {
         "import numpy as np",
         (
             answer(
-                "### BEGIN SOLUTION\nnp.seterr(over='raise')\n### END SOLUTION\ndef grow(x): return np.exp(x)"
+                "### BEGIN SOLUTION\nnp.seterr(over='raise')\n### END SOLUTION\n"
+                "def grow(x): return np.exp(x)"
             ),
             ["np.seterr(over='raise')\ndef grow(x): return np.exp(x)", "def grow(x): return 1"],
         ),

@@ -160,13 +160,13 @@ class Shell(InteractiveShell):
 
     @functools.lru_cache(maxsize=512)  # noqa: B019
     def _without_magics(self, code: str) -> str:
-        return super().transform_cell(code)
+        return str(super().transform_cell(code))  # type: ignore[no-untyped-call]
 
     def transform_cell(self, raw_cell: str) -> str:
         """Tests come again for every student. A single line can be a magic, by the names in use."""
-        if "\n" in raw_cell.strip() and self.given:
-            return self._without_magics(raw_cell)
-        return super().transform_cell(raw_cell)
+        transform = Shell._without_magics
+        again = self.given and "\n" in raw_cell.strip()
+        return (transform if again else transform.__wrapped__)(self, raw_cell)
 
     def init_virtualenv(self) -> None:
         pass

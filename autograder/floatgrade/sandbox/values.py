@@ -208,7 +208,8 @@ def _assemble(name: str, parts: list[Any]) -> Any:
         case "objects", tuple(shape), *items:
             return np.fromiter(items, object, len(items)).reshape(shape)
         case "records", dict(fields):
-            return np.rec.fromarrays(list(fields.values()), names=list(fields)).view(np.ndarray)
+            dtype = [(field, content.dtype) for field, content in fields.items()]
+            return np.asarray(np.rec.fromarrays(list(fields.values()), dtype))
         case "Fraction", int(numerator), int(denominator):
             return Fraction(numerator, denominator)
         case "range", int(start), int(stop), int(step) if (
@@ -218,15 +219,15 @@ def _assemble(name: str, parts: list[Any]) -> Any:
         case "timedelta", int(days), int(seconds), int(microseconds):
             return datetime.timedelta(days, seconds, microseconds)
         case "namedtuple", str(kind), tuple(fields), tuple(items):
-            return collections.namedtuple(kind, fields, rename=True)(*items)  # type: ignore[call-arg]
+            return collections.namedtuple(kind, fields, rename=True)(*items)
         case "iterator", *items:
             return (item for item in items)
         case "dict_keys", *keys:
             return dict.fromkeys(keys).keys()
         case "dict_values", *items:
             return dict(enumerate(items)).values()
-        case "dict_items", *items:
-            return dict(items).items()
+        case "dict_items", *_:
+            return dict(parts).items()
         case "DataFrame" | "Series", list(columns), tuple(rows), tuple(headings), label:
             table = _table(columns, rows, headings)
             return table if name == "DataFrame" else table.iloc[:, 0].rename(label)
