@@ -100,12 +100,28 @@ def test_an_assignments_solutions_are_found_after_renaming(libraries, name):
     (solution,) = libraries[name].solutions.values()
     (model,) = libraries[name].model_answers.values()
     students = {"code": work(disguised(solution)), "prose": work(prose=model.upper())}
-    if name == "softmax":  # renamed, it is anyone's answer
-        students["code"] = work(solution)
     assert flags(libraries[name], students) == {
         "code": "Code from the solutions.",
         "prose": "Words from the model answer.",
     }
+
+
+def test_a_short_solution_is_told_from_the_usual_answer_only_by_its_names(libraries):
+    (solution,) = libraries["softmax"].solutions.values()
+    softmax = "def " + solution.split("def ")[1]
+    usual = f"""{disguised(softmax)}
+def tempered_softmax(z, temperature):
+    x = z.astype(np.float64)
+    s = x - x.max(axis=-1, keepdims=True)
+    e = np.exp(s / temperature) if temperature > 0 else (s == 0).astype(float)
+    return (e / e.sum(axis=-1, keepdims=True)).astype(z.dtype)
+
+def softmax_backward(p, upstream, temperature=1.0):
+    q, g = p.astype(np.float64), upstream.astype(np.float64)
+    dot = np.sum(q * g, axis=-1, keepdims=True)
+    return (q * (g - dot) / temperature).astype(p.dtype)"""
+    students = {"pastes": work(softmax), "usual": work(usual), "usual_too": work(usual)}
+    assert flags(libraries["softmax"], students) == {"pastes": "Code from the solutions."}
 
 
 def test_classmates_are_flagged_through_disguises_but_partners_are_not(library):

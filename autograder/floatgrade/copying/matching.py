@@ -4,6 +4,7 @@ An index of short runs of tokens names the few texts worth comparing, so that th
 the class and not with its square. RapidFuzz then finds and aligns the stretches.
 """
 
+import itertools
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
@@ -126,7 +127,10 @@ def compare(text: Text, other: Text, weights: Weights, needed: float) -> Match |
 
 
 def _weigh(chain: list[Block], weights: Weights) -> float:
-    return float(sum(weights[start : start + size].sum() for start, _, size in chain))
+    """What differs inside a stretch counts against it: honest work is alike only in patches."""
+    shared = sum(weights[start : start + size].sum() for start, _, size in chain)
+    gaps = (max(b[0] - a[0], b[1] - a[1]) - a[2] for a, b in itertools.pairwise(chain))
+    return float(shared - sum(gaps))
 
 
 def _align(ours: str, theirs: str, start: int, end: int) -> list[list[Block]]:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 
+import numpy as np
+
 from floatgrade.copying.evidence import Exhibit, Side, excerpt
 from floatgrade.copying.matching import Index, Match, Weights, compare, first_occurrences
 from floatgrade.copying.texts import CODE, PROSE, Language, Text, strings_in
@@ -13,6 +15,7 @@ WITH_A_CLASSMATE = 100
 # Our own code is written in ways that a student would not hit on. An instructor's may not be.
 WITH_OUR_CODE = 50
 WITH_ITS_NAMES = 12
+SHARE_OF_A_WHOLE_SOLUTION = 0.97
 WORDS, WORDS_OF_A_WHOLE_ANSWER = 30, 15
 
 
@@ -50,7 +53,7 @@ def shared_code(work: dict[str, Work], library: Library) -> Iterator[Finding]:
         matches = [
             *ours.matches(text, weights, WITH_OUR_CODE),
             *theirs.matches(text, weights, WITH_A_CLASSMATE),
-        ] or [*_with_the_same_names(text, odd_names)]
+        ] or [*_short_solutions(text, odd_names)]
         for match in _distinct(matches):
             is_package = match.other.title in library.package
             origin = "the installed package" if is_package else "the solutions"
@@ -114,10 +117,11 @@ def _odd_names(solution: Text, library: Library) -> set[str]:
     return {name for name in names if len(name) > 10 and all(name not in t for t in library.shown)}
 
 
-def _with_the_same_names(text: Text, odd_names: dict[Text, set[str]]) -> Iterator[Match]:
-    """A solution that is too short to tell from any other gives itself away by its names."""
+def _short_solutions(text: Text, odd_names: dict[Text, set[str]]) -> Iterator[Match]:
+    """One that is much like the book gives itself away by its names, or by being copied whole."""
     for solution, names in odd_names.items():
-        if sum(name in text.content for name in names) >= 2 and (
-            match := compare(text, solution, first_occurrences(text), WITH_ITS_NAMES)
-        ):
+        needed = max(SHARE_OF_A_WHOLE_SOLUTION * len(solution.symbols), WITH_A_CLASSMATE)
+        if sum(name in text.content for name in names) >= 2:
+            needed = WITH_ITS_NAMES
+        if match := compare(text, solution, np.ones(len(text.symbols)), needed):
             yield match
