@@ -1,4 +1,4 @@
-"""Take in a roster (from your LMS, or a plain list) or a zip of submissions."""
+"""Take in a roster (from your LMS, or a plain list), a zip of submissions or a marker's file."""
 # ruff: noqa: N999
 
 from argparse import ArgumentParser, Namespace
@@ -14,7 +14,9 @@ LARGEST_ZIP_MB = 1000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("files", metavar="FILE", type=Path, nargs="+", help="a table or a zip")
+    parser.add_argument(
+        "files", metavar="FILE", type=Path, nargs="+", help="a table, a zip or a file of marks"
+    )
     parser.add_argument(
         "--assignment",
         metavar="A",
@@ -38,9 +40,15 @@ def run(arguments: Namespace) -> None:
     from floatgrade.lms.intake import import_zip
     from floatgrade.lms.listing import show
     from floatgrade.lms.roster import import_roster
+    from floatgrade.marking.files import is_from_marking
 
     course = Course.open()
     for path in sorted(arguments.files, key=is_archive):
+        if is_from_marking(path):
+            from floatgrade.marking.terminal import import_and_show
+
+            import_and_show(course, path)
+            continue
         if is_archive(path):
             _show_intake(path, import_zip(course, path, arguments.assignment, arguments.max_mb))
             continue

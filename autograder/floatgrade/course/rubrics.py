@@ -1,14 +1,19 @@
 """The model answers of an assignment's source, and the rubrics that are written under them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
+import msgspec
 import nbformat
+from msgspec import Struct
 from nbgrader import utils
 from nbgrader.preprocessors import ClearMarkScheme, ClearSolutions
+from rapidfuzz import fuzz
 
 from floatgrade.course.folder import Course
+from floatgrade.course.records import load_versioned
 
 Place = tuple[str, str]  # a notebook's name, and a cell's grade_id
 
@@ -19,6 +24,7 @@ _UNIT = r"\s*(?:points?|pts?|marks?)"
 _POINTS = re.compile(rf"[(\[]{_NUMBER}{_UNIT}[)\]](?:\.$)?", re.IGNORECASE)
 _WORDS = {"half a": 0.5, "one": 1, "two": 2, "three": 3}
 _EACH = re.compile(rf"(?:{_NUMBER}|({'|'.join(_WORDS)})){_UNIT} each", re.IGNORECASE)
+_LIKENESS_OF_A_REWORDING = 65  # per cent; two unrelated sentences come to about 45
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,7 @@ class Rubric:
 
     items: tuple[Item, ...]
     points: float
+    reworded: dict[str, str] = field(default_factory=dict)  # from an item's earlier text
 
     @property
     def start(self) -> float:
@@ -42,18 +49,23 @@ class Rubric:
         points = [item.points for item in self.items]
         return self.points if points and min(points) < 0 and max(points) <= 0 else 0
 
+    def current(self, ticked: list[str]) -> list[str] | None:
+        """The ticked items as they are worded now. None if one has been replaced by another."""
+        now = {self.reworded.get(text, text) for text in ticked} - {""}
+        known = [item.text for item in self.items if item.text in now]
+        return known if len(known) == len(now) else None
+
     def score(self, ticked: list[str]) -> float | None:
-        """What the items with these texts earn. None if one of them is no longer in the rubric."""
-        points = {item.text: item.points for item in self.items}
-        if not points.keys() >= set(ticked):
+        """What the items with these texts earn. None if they no longer fit the rubric."""
+        if (now := self.current(ticked)) is None:
             return None
-        total = self.start + sum(points[text] for text in set(ticked))
-        return round(min(max(total, 0), self.points), 4)
+        total = self.start + sum(item.points for item in self.items if item.text in now)
+        return round(min(max(float(total), 0.0), self.points), 4)
 
     def lines(self, ticked: list[str]) -> list[tuple[Item, bool]]:
         """Each item, with whether it is ticked. Empty if the ticks no longer fit the rubric."""
-        fits = self.score(ticked) is not None
-        return [(item, item.text in ticked) for item in self.items if fits]
+        now = self.current(ticked)
+        return [] if now is None else [(item, item.text in now) for item in self.items]
 
 
 @dataclass(frozen=True)
@@ -65,10 +77,52 @@ class ModelAnswer:
     rubric: Rubric | None
 
 
+class _Wordings(Struct):
+    """The items of each rubric as markers have been given them, oldest first."""
+
+    version: int = 1
+    rubrics: dict[str, list[list[str]]] = {}  # by "NOTEBOOK/CELL"
+
+
+def _wordings_path(course: Course, assignment: str) -> Path:
+    return course.root / "marking" / f"{assignment}.rubrics.json"
+
+
 def read_rubrics(course: Course, assignment: str) -> dict[Place, Rubric]:
     """The rubric of each cell that has one."""
-    answers = read_model_answers(course, assignment)
-    return {place: answer.rubric for place, answer in answers.items() if answer.rubric}
+    given = load_versioned(_wordings_path(course, assignment), _Wordings) or _Wordings()
+    return {
+        place: replace(rubric, reworded=_reworded(given.rubrics.get("/".join(place), []), rubric))
+        for place, answer in read_model_answers(course, assignment).items()
+        if (rubric := answer.rubric)
+    }
+
+
+def remember_wordings(course: Course, assignment: str, rubrics: dict[Place, Rubric]) -> None:
+    """Note what markers are about to tick, so that their ticks outlast a change of wording."""
+    path = _wordings_path(course, assignment)
+    given = load_versioned(path, _Wordings) or _Wordings()
+    for place, rubric in rubrics.items():
+        earlier = given.rubrics.setdefault("/".join(place), [])
+        if (texts := [item.text for item in rubric.items]) not in earlier:
+            earlier.append(texts)
+    course.write(path, msgspec.json.encode(given))
+
+
+def _reworded(earlier: list[list[str]], rubric: Rubric) -> dict[str, str]:
+    """Each item that is gone, with the new one that is most like it, or "" if it was dropped."""
+    now, found = [item.text for item in rubric.items], {}
+    for texts in earlier:
+        gone, new = set(texts) - set(now), set(now) - set(texts)
+        pairs = ((fuzz.ratio(old, text), old, text) for old in gone for text in new)
+        for likeness, old, text in sorted(pairs, reverse=True):
+            if likeness >= _LIKENESS_OF_A_REWORDING and old in gone and text in new:
+                found[old] = text
+                gone.remove(old)
+                new.remove(text)
+        if not new:  # otherwise it may have been rewritten, and only a marker can tell
+            found |= dict.fromkeys(gone, "")
+    return found
 
 
 def read_model_answers(course: Course, assignment: str) -> dict[Place, ModelAnswer]:
