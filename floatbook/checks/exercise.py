@@ -76,7 +76,7 @@ class Mistake:
     _: KW_ONLY
     like: Function | None = None
     probes: Sequence[Any] | None = None
-    signs: Callable[..., Sequence[Sign] | None] | None = None
+    signs: Callable[..., Iterable[Sign] | None] | None = None
     when: Callable[[Evidence], bool | str] | None = None
     section: Section | None = None
 

@@ -33,10 +33,11 @@ def master_step(master, gradients, learning_rate, loss_scale, max_norm=None):
     return scaled_step(master, gradients, learning_rate, scaler, max_norm)
 
 
-def update_loss_scale(scale, good_steps, overflowed, interval, growth, backoff):
+def update_loss_scale(scale, good_steps, overflowed, *options):
     import torch
 
-    scaler = torch.amp.GradScaler("cpu", scale, growth, backoff, interval)
+    given = zip(("growth_interval", "growth_factor", "backoff_factor"), options, strict=False)
+    scaler = torch.amp.GradScaler("cpu", scale, **dict(given))
     scaler.load_state_dict(scaler.state_dict() | {"_growth_tracker": good_steps})
     scaled_step(np.float32([1]), np.float16([np.inf if overflowed else 0]), 0.1, scaler)
     state = scaler.state_dict()

@@ -8,12 +8,14 @@ from pathlib import Path
 
 import jupytext
 import nbformat
+from nbgrader.api import MissingEntry
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 
 from floatbook.publishing.first_cell import CELL_ID, add_first_cell
 from floatgrade.course.folder import CONFIG_FILE, GUARD_FILE, Course, load_config
 from floatgrade.course.secret import hidden_seed
+from floatgrade.course.stripping import release_steps
 from floatgrade.errors import CourseError
 from floatgrade.progress import with_bar
 
@@ -76,13 +78,33 @@ def create_course(root: Path) -> tuple[Course, list[str]]:
         for name in with_bar(bundled_assignments(), "Releasing", unit="assignments"):
             folder = course.folder("source", ".", name)
             if not any(folder.glob("*.ipynb")):
-                notebook = nbformat.writes(source_notebook(name, hidden_seed(course, name)))
-                course.write(folder / f"{name}.ipynb", notebook.encode())
+                notebook = source_notebook(name, hidden_seed(course, name))
+                _refuse_to_mix_versions(course, name, notebook)
+                course.write(folder / f"{name}.ipynb", nbformat.writes(notebook).encode())
                 added.append(name)
             if not course.folder("release", ".", name).exists():
                 release(course, name)
         course.folder("submitted", ".", ".").mkdir(parents=True, exist_ok=True)
     return course, added
+
+
+def _refuse_to_mix_versions(course: Course, name: str, notebook: nbformat.NotebookNode) -> None:
+    """A source with other cells fits neither the grades nor the release of an earlier one."""
+    with course.gradebook() as gradebook, contextlib.suppress(MissingEntry):
+        earlier = gradebook.find_notebook(name, name)
+        graded = {c.id for c in notebook.cells if c.metadata.get("nbgrader", {}).get("grade")}
+        if graded == {cell.name for cell in earlier.grade_cells}:
+            return
+        if earlier.submissions:
+            raise CourseError(
+                f"{name} already has grades, from another version of its notebook. Put that "
+                f"version back in source/{name}, and use a new course for the present one."
+            )
+        if course.folder("release", ".", name).exists():
+            raise CourseError(
+                f"release/{name} holds another version of the notebook. Move that folder out of "
+                "the course too, and run this again."
+            )
 
 
 def _configure(root: Path) -> None:
@@ -110,6 +132,9 @@ def release(course: Course, name: str) -> None:
     layout = CourseDirectory(config=course.config, assignment_id=name)
     try:
         with contextlib.chdir(course.root):
-            GenerateAssignment(coursedir=layout, config=course.config, log=log).start()
+            converter = GenerateAssignment(coursedir=layout, config=course.config, log=log)
+            before, after = release_steps(course)
+            converter.preprocessors = [before, *converter.preprocessors, after]
+            converter.start()
     except NbGraderException as error:
         raise CourseError(f"nbgrader could not release {name}. {error}") from None

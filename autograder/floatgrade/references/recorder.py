@@ -3,6 +3,7 @@
 import dataclasses
 import pkgutil
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,15 +25,22 @@ def record(exercise: Exercise) -> Any:
     """What `floatbook.checks.recording.replay` needs to give the same public feedback."""
     with np.errstate(all="ignore"):
         recorder = _Recorder(exercise)
-        public = [args for each in recorder.cases.values() for args in each]
         recorded = dataclasses.replace(
             exercise,
             reference=recorder.table(exercise.reference, []),
             properties=[recorder.property(prop) for prop in exercise.properties],
             mistakes=[recorder.mistake(mistake) for mistake in exercise.mistakes],
-            show_arguments=recorder.table(lambda *args: show_input(exercise, args), public),
+            show_arguments=recorder.table(partial(_shown, exercise), recorder.public),
         )
     return to_data(recorded)
+
+
+def _shown(exercise: Exercise, *args: Any) -> str:
+    return show_input(exercise, args)
+
+
+def _listed(signs: Function, *args: Any) -> list[Sign] | None:
+    return None if (each := signs(*args)) is None else list(each)
 
 
 class _Recorder:
@@ -42,11 +50,7 @@ class _Recorder:
             prop.name: [args for args, _ in cases(exercise, prop, None, self.dtypes)]
             for prop in exercise.properties
         }
-        # Noting every mistake for every large case would take megabytes.
-        self.diagnosed = {
-            name: [each[0], *(args for args in each if all(np.size(arg) <= 32 for arg in args))]
-            for name, each in self.cases.items()
-        }
+        self.public = [args for each in self.cases.values() for args in each]
 
     @staticmethod
     def table(function: Function, inputs: Iterable[Args]) -> Table:
@@ -60,7 +64,7 @@ class _Recorder:
             sign
             for mistake in self.exercise.mistakes
             if mistake.signs
-            for args in self.diagnosed[prop.name]
+            for args in own
             for sign in mistake.signs(*args) or ()
         ]
         inputs = own + [sign.args for sign in signs if sign.result is None]
@@ -72,10 +76,9 @@ class _Recorder:
     def mistake(self, mistake: Mistake) -> Mistake:
         like = signs = None
         probes = mistake.probes
-        inputs = [args for each in self.diagnosed.values() for args in each]
         if mistake.like:
             probes = default_probes(self.exercise, self.dtypes) if probes is None else probes
-            like = self.table(mistake.like, [*inputs, *map(as_args, probes)])
+            like = self.table(mistake.like, [*self.public, *map(as_args, probes)])
         if mistake.signs:
-            signs = self.table(mistake.signs, inputs)
+            signs = self.table(partial(_listed, mistake.signs), self.public)
         return dataclasses.replace(mistake, like=like, probes=probes, signs=signs)

@@ -147,6 +147,7 @@ EXERCISE = Exercise(
             [
                 *(_case([[2, 4], [bad, bad]], [5, 0], 2) for bad in (7, np.nan)),
                 _case([[np.nan, 1]], [0]),
+                _case([[np.nan], [6]], [0, 1]),
                 _case([[np.nan], [np.inf]], [0, 1]),
             ],
             generate=_with_empty_pieces,

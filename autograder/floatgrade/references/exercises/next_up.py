@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from floatbook.checks import Dtypes, Exercise, Mistake, Property, sections
-from floatbook.checks.comparisons import layout, same_pattern, show_pattern
+from floatbook.checks.comparisons import same_pattern, show_pattern
 from floatbook.core import Format
 from floatgrade.references.families.patterns.cases import (
     Cases,
@@ -88,11 +88,15 @@ EXERCISE = Exercise(
             like=_where(lambda value: value < 0, 1),
             probes=_NEGATIVE,
         ),
-        Mistake(
-            "negative-zero",
-            "-0.0 is treated as a negative number. It equals 0, so give it the same result as 0.",
-            signs=lambda pattern, e, m: [] if pattern == layout(e, m).sign_mask else None,
-            section=sections.SUBNORMALS,
+        *(
+            Mistake(
+                "negative-zero",
+                "-0.0 takes a step of its own. It equals 0, so give it the same result as 0.",
+                like=_where(lambda value: value == 0 and math.copysign(1, value) < 0, step),
+                probes=patterns("1 0000 000"),
+                section=sections.SUBNORMALS,
+            )
+            for step in (-1, 1)
         ),
         Mistake(
             "past-inf",

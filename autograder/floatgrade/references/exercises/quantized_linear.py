@@ -69,7 +69,7 @@ def _summed_in(dtype: Any) -> Callable[..., Any]:
 
 def _passes_with_plain_scales(x: Array, xs: Array, zeros: Array, w: Array, ws: Array) -> Any:
     far = np.abs(np.log10(np.r_[xs, ws])).max() > 15
-    return [Sign(_case(x, w, zeros=zeros))] if far else None
+    return [Sign(_case(x, w, np.frexp(xs)[0], np.frexp(ws)[0], zeros))] if far else None
 
 
 _ONE = [_case([[1, 2, -3]], [[4, 0, 1]]), _case([[3]], [[-5]], 2, 8)]
@@ -220,7 +220,7 @@ EXERCISE = Exercise(
             "sum-rounded",
             "Short rows work, but this sum is rounded on the way: float32 holds whole numbers "
             "exactly only up to 2^24. Add up the codes' products in int32, and scale afterwards.",
-            signs=lambda x, *_: [Sign(each) for each in _FULL] if x.shape[1] > 1000 else None,
+            signs=lambda x, *_: [Sign(_cancelling(3))] if x.shape[1] > 1000 else None,
             section=sections.CANCELLATION,
         ),
     ],

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -134,11 +135,11 @@ EXERCISE = Exercise(
         *layout(
             "wrong-axis",
             "The shared sum mixes the rows. Each row has its own: use `axis=-1, keepdims=True`.",
-            lambda *args: _slopes(*args, axis=None),
-            lambda *args: _slopes(*args, axis=0),
-            lambda *args: _slopes(*args, axis=1),
+            partial(_slopes, axis=None),
+            partial(_slopes, axis=0),
+            partial(_slopes, axis=1),
         ),
-        *layout("missing-keepdims", KEEPDIMS, lambda *args: _slopes(*args, keepdims=False)),
+        *layout("missing-keepdims", KEEPDIMS, partial(_slopes, keepdims=False)),
         *tempered(
             "temperature-factor",
             "The factor 1 / T is missing or upside down. The scores were divided by the "

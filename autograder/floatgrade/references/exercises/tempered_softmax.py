@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from floatbook.checks import Array, Dtypes, Exercise, Expect, Mistake, Property, Sign, sections
-from floatbook.checks.families.logits.imitations import CUBE, ROW, SQUARE, WIDE, softmax
+from floatbook.checks.families.logits.imitations import CUBE, KEEPDIMS, ROW, SQUARE, WIDE, softmax
 from floatbook.checks.families.logits.scores import MASK, array, modest, with_masks
 from floatgrade.references.families.scores import (
     NARROW_ARITHMETIC,
@@ -87,7 +87,8 @@ def _has_a_floor(z: Array, temperature: float) -> list[Sign] | None:
 
 def _only_masks_fail(z: Array, temperature: float) -> list[Sign] | None:
     unmasked = np.where(z == MASK, -1, z).astype(z.dtype)
-    return [Sign((unmasked, temperature))] if (z == MASK).any() else None
+    takes_a_wide_gap = Sign((array([0, -3000, -3000]), 0.5))
+    return [Sign((unmasked, temperature)), takes_a_wide_gap] if (z == MASK).any() else None
 
 
 def _is_top(z: Array) -> Array:
@@ -179,6 +180,13 @@ EXERCISE = Exercise(
             "The probabilities are divided by the temperature, so they no longer add up to 1. "
             "Divide the shifted scores instead.",
             lambda z, temperature: softmax(z) / temperature,
+        ),
+        *forms([(SQUARE, 0.7), (WIDE, 2.0)], sections.PER_ROW)(
+            "missing-keepdims",
+            KEEPDIMS,
+            lambda z, temperature: softmax(z / temperature, keep_max=False),
+            lambda z, temperature: softmax(z / temperature, keep_sum=False),
+            lambda z, temperature: softmax(z / temperature, keep_max=False, keep_sum=False),
         ),
         *at_zero(
             "first-maximum",

@@ -70,6 +70,14 @@ def _at_floor(evidence: Evidence, times: float) -> bool:
     )
 
 
+def _floored(evidence: Evidence, times: float, cause: str) -> bool | str:
+    """Softmax only has to drop such a patch. A loss has a real log of 0 behind it."""
+    confirmed = _at_floor(evidence, times)
+    if confirmed and evidence.judge.exercise.name == "cross_entropy":
+        return _LOSS_CAPPED.format(cause)
+    return confirmed
+
+
 def _far_off(evidence: Evidence, size: float) -> bool:
     """Whether a probability is wrong by much more than `size` could explain."""
     got = as_numbers(evidence.failed.got)
@@ -128,6 +136,11 @@ _EPSILON = (
     "A small constant is added, and it shows in the result. After the shift the sum is at least "
     "1, so there is no zero to guard against: remove the epsilon."
 )
+_LOSS_CAPPED = (
+    "{}, so the loss stops growing however wrong the model is. Take that out, but do not leave a "
+    "bare log of a probability, which underflows to 0. Never form the probability: stay with "
+    "logarithms, and take lse(z) - z_t."
+)
 _HIDDEN = (
     "NaN or inf is replaced or skipped, as `nan_to_num`, `nanmax` and `nansum` do. The result then "
     "looks fine and is wrong. Prevent overflow with the shift, and let a NaN score come through."
@@ -145,8 +158,10 @@ PATCH_MISTAKES = [
     Mistake("nan-hidden", _HIDDEN, when=_nan_hidden, section=sections.MASKS),
     Mistake("nan-hidden", _HIDDEN, when=_overflow_hidden, section=sections.MAXIMUM),
     Mistake("clipping", _CLIPPING, when=_scores_clipped),
-    Mistake("clipping", _CLIPPING, when=partial(_at_floor, times=1)),
-    Mistake("epsilon", _EPSILON, when=partial(_at_floor, times=2)),
+    Mistake("clipping", _CLIPPING, when=partial(_floored, times=1, cause="A value is clipped")),
+    Mistake(
+        "epsilon", _EPSILON, when=partial(_floored, times=2, cause="A small constant is added")
+    ),
     Mistake("epsilon", _EPSILON, when=_epsilon_in_sum),
 ]
 LAST_MISTAKES = [

@@ -61,7 +61,7 @@ RIGHT = {
         "float64": LINEAR("np.int32", "np.float64"),
         "read back in float64": LINEAR(
             SUMS,
-            f"(steps * {TOKENS}) @ (w * np.float64(ws)[:, None]).T",
+            f"(steps * {TOKENS}) @ (w * ws.astype(float)[:, None]).T",
             f"sums * {TOKENS} * ws",
             "sums",
         ),

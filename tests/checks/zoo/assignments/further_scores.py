@@ -64,6 +64,7 @@ def of_both(template):
             "padding-as-index",
             template("    keep =", "    scores[np.arange(len(targets)), targets]\n    keep ="),
         ),
+        "minimum": ("other-shift", template("z.max", "z.min")),
         "16 bits": ("narrow-arithmetic", template(".astype(np.float64)", "")),
         "in place": ("changed-input", template("    z, t =", "    scores -= 1\n    z, t =")),
     }
@@ -105,6 +106,8 @@ RIGHT = {
 }
 WRONG = {
     "tempered_softmax": {
+        "no keepdims": ("missing-keepdims", TEMPERED(", keepdims=True", "")),
+        "minimum": (None, TEMPERED("x.max", "x.min")),
         "ignored": ("temperature-ignored", TEMPERED("gaps / t", "gaps")),
         "multiplied": ("temperature-multiplied", TEMPERED("gaps / t", "gaps * t")),
         "divided last": (

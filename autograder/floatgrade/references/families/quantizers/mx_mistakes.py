@@ -1,6 +1,7 @@
 """The known ways to get an MXFP4 block wrong."""
 
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from floatbook.core import decode, encode, round_to
 from floatgrade.references.families.quantizers.oracles import either_zero, floats, mx_answer
 
 Imitation = Callable[..., tuple[Any, Any]]
-Signs = Callable[..., list[Sign] | None]
+Signs = Callable[..., Iterable[Sign] | None]
 
 
 _PEAKS = [floats(block) for block in ([5, 1], [44, -3], [7, 1], [3, -20], [0.3], [0.45], [5.8])]
@@ -19,8 +20,13 @@ _VALUES = [floats([5.5, 4.9, -2.6, 2.4, 1.3, -0.8, 0.3]), floats([44, -7, 13, 27
 _TIED = [floats([6, 0.25, 0.75, 1.25, 1.75, 2.5, 3.5, 5, 2.6, 2.4])]
 
 
+@functools.lru_cache(maxsize=1024)
+def _byte_for(peak: float, round_up: bool = False) -> int:
+    return mx_answer(floats([peak]), round_up)[1]
+
+
 def _byte(block: Array) -> int:
-    return mx_answer(block)[1]
+    return _byte_for(_peak(block))
 
 
 def _with_codes(codes: Callable[[Array], Any]) -> Imitation:
@@ -35,10 +41,10 @@ def _rounding(mode: Any) -> Imitation:
 def _scale_follows(byte: Callable[[Array], int], *probes: Array) -> Signs:
     """A wrong scale spoils the codes too, so it is named whichever part the property judges."""
 
-    def signs(block: Array, *options: bool) -> list[Sign] | None:
+    def signs(block: Array, *options: bool) -> Iterable[Sign] | None:
         if options or not (np.isfinite(block).all() and block.any()) or byte(block) == _byte(block):
             return None
-        return [Sign((each,), (ANYTHING, byte(each))) for each in (block, *_PEAKS, *probes)]
+        return (Sign((each,), (ANYTHING, byte(each))) for each in (block, *_PEAKS, *probes))
 
     return signs
 
@@ -110,7 +116,7 @@ _SCALE_MISTAKES = [
                 sections.SCALE_ROUNDING,
             )
             for how, byte in [
-                ("rounded up, so that nothing is clipped", lambda b: mx_answer(b, True)[1]),
+                ("rounded up, so that nothing is clipped", lambda b: _byte_for(_peak(b), True)),
                 ("peak / 6, rounded down", lambda b: _byte(floats([_peak(b) / 1.5]))),
                 ("from the nearest power", lambda b: _byte(floats([_peak(b) / 2**0.5])) + 1),
             ]

@@ -1,6 +1,6 @@
 """The mistakes that the smoothed loss and its gradient can both make."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,8 +9,11 @@ import numpy as np
 from floatbook.checks import Array, Mistake, Sign, sections
 from floatbook.checks.families.logits.scores import MASK
 from floatgrade.references.families.scores import NARROW_ARITHMETIC, forms, shifted
-from floatgrade.references.families.smoothing.cases import BOTH, PADDED, SMOOTHED
+from floatgrade.references.families.smoothing.cases import BOTH, PADDED, SMOOTHED, case
 from floatgrade.references.families.smoothing.oracles import Recipe
+
+# No probability underflows to 0 here, but a shift by the minimum or the mean overflows.
+_SHIFTS_BY_THE_MAXIMUM = Sign(case([[0] + [-740] * 40], [0]))
 
 
 def formula_mistakes(result: Callable[..., Any]) -> list[Mistake]:
@@ -79,15 +82,15 @@ def _passes_once_shifted(z: Array, *rest: Any) -> list[Sign] | None:
     return [Sign((gaps, *rest))] if np.isfinite(gaps).all() and (gaps != z).any() else None
 
 
-def _passes_when_closer(z: Array, *rest: Any) -> list[Sign] | None:
+def _passes_when_closer(z: Array, *rest: Any, also: Sequence[Sign] = ()) -> list[Sign] | None:
     gaps = shifted(z)
     far = np.isfinite(z).all() and gaps.min() < -100 and z.itemsize > 2
-    return [Sign((np.maximum(gaps, -3).astype(z.dtype), *rest))] if far else None
+    return [Sign((np.maximum(gaps, -3).astype(z.dtype), *rest)), *also] if far else None
 
 
 def _passes_without_masks(z: Array, *rest: Any) -> list[Sign] | None:
     unmasked = np.where(z == MASK, -1, z).astype(z.dtype)
-    return [Sign((unmasked, *rest))] if (z == MASK).any() else None
+    return [Sign((unmasked, *rest)), _SHIFTS_BY_THE_MAXIMUM] if (z == MASK).any() else None
 
 
 def edge_mistakes(no_rows: str, far_scores: str, masks: str) -> list[Mistake]:
@@ -108,8 +111,14 @@ def edge_mistakes(no_rows: str, far_scores: str, masks: str) -> list[Mistake]:
         Mistake(
             "far-scores",
             f"It fails only when a score is far below its row's maximum. {far_scores}",
-            signs=_passes_when_closer,
+            signs=partial(_passes_when_closer, also=[_SHIFTS_BY_THE_MAXIMUM]),
             section=sections.LOSS,
+        ),
+        Mistake(
+            "other-shift",
+            "It fails only when a row has a wide gap. Shift by the row's maximum: nothing else "
+            "keeps every exponent at or below 0.",
+            signs=_passes_when_closer,
         ),
         Mistake(
             "mask",
