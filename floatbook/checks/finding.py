@@ -94,7 +94,9 @@ def _show_value(exercise: Exercise, value: Any, call: Attempt, fault: Fault) -> 
         return text
     if isinstance(value, tuple | list) and value and len(value) == len(exercise.returns):
         parts = zip(exercise.returns, value, strict=True)
-        return "\n".join(f"{name} = {show_result(part)}" for name, part in parts)
+        return "\n".join(
+            f"{name} = {show_result(part)}" for name, part in parts if part is not ANYTHING
+        )
     return show_result(value, fault.digits)
 
 

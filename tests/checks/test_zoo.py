@@ -42,6 +42,7 @@ def test_wrong_solution_gets_its_diagnosis(name, label, entry):
         assert finding.input
         assert finding.got
         assert finding.section
+        assert "object at" not in finding.expected
 
 
 @pytest.mark.parametrize(("name", "label", "solution"), each(devious.WRONG))
