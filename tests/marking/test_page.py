@@ -8,12 +8,16 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from floatgrade.demo.sample_class import create_demo
+from floatgrade.demo.samples import code_cell
+from floatgrade.grading.grades import read_grades
 from floatgrade.marking.importing import import_marks
 from floatgrade.marking.pages import page_path
+from floatgrade.marking.rendering import prose_html
 from floatgrade.marking.sharing import write_pages
 from tests.fixtures.browsing import PHONE, axe_findings, press, sideways_scroll, visiting
-from tests.grading.classroom import cell
-from tests.marking.desk import Marker, edit_source, hand_in, in_nbgrader, written_scores
+from tests.grading.classroom import Classroom, cell
+from tests.marking.desk import Marker, edit_source, hand_in, in_nbgrader
 
 SCRIPT = "</script><script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
 
@@ -43,23 +47,34 @@ def saved(page, folder):
     return path
 
 
-def test_two_markers_mark_a_class_by_keys_and_commands(graded, browser, tmp_path):
-    said = graded.floatgrade("mark", "softmax", "--markers", "2").stdout
-    assert "4 answers to mark, or 3 with identical ones taken together" in said
-    ticks = {"factor": "a4", "It cancels": "1", "always": "0"}
+def test_two_markers_files_give_the_sample_class_its_final_grades(browser, tmp_path):
+    room = Classroom(create_demo(tmp_path / "demo").root)
+    room.grade()
+    before = read_grades(room.course, "softmax").scored
+    waiting = [student for student, grade in before.items() if grade.unmarked]
+    assert len(waiting) > 5
+    assert "identical ones" in room.floatgrade("mark", "softmax", "--markers", "2").stdout
+
+    def deserved(text):
+        return len(text.split()) % 5
+
     files = []
     for marker in ("marker-1", "marker-2"):
-        with visiting(browser, address(graded, marker)) as visit:
+        with visiting(browser, address(room, marker)) as visit:
             page = visit.page
             while "Every answer has a mark" not in page.locator("#message").inner_text():
-                text = " ".join(page.locator("#answer").inner_text().split())
-                keys(page, *next(ticks[words] for words in ticks if words in text), "Enter")
+                points = deserved(page.locator("#typed-text").text_content())
+                keys(page, *("0", "3", "14", "a2", "a")[points], "Enter")
             files.append(saved(page, tmp_path))
             assert (visit.requests, visit.errors) == ([page.url], [])
-    said = graded.floatgrade("import", *files).stdout
-    assert "Marks on softmax by marker-2" in said
-    expected = {"thorough": 3, "brief": 1, "brief_too": 1, "mistaken": 0, "silent": 0}
-    assert written_scores(graded) == expected
+    said = room.floatgrade("import", *files).stdout
+    assert said.endswith("0 revised, 0 unchanged.\n")
+    after = read_grades(room.course, "softmax").scored
+    assert all(grade.complete for grade in after.values())
+    for student in waiting:
+        text = next(each.text for each in room.result(student).cells if each.id == "explain_shift")
+        assert after[student].earned == before[student].earned + deserved(text)
+        assert in_nbgrader(room, student)[0] == deserved(text)
 
 
 def test_nothing_is_lost_by_a_reload_a_new_page_or_another_browser(graded, browser, tmp_path):
@@ -150,3 +165,47 @@ def test_an_answer_is_typeset_and_anonymous_and_nothing_in_it_runs(room, browser
         assert sideways_scroll(page) == 0
         keys(page, "1")
         assert axe_findings(page) == []
+
+
+def test_what_students_type_is_not_garbled():
+    html = prose_html(r"From 2**-14 to 2**-15, 2*3*4, **e**<sup>0</sup>, `<sup>`, \(x\) <b id=x>")
+    assert html == (
+        "<p>From 2**-14 to 2**-15, 2*3*4, <strong>e</strong><sup>0</sup>, "
+        "<code>&lt;sup&gt;</code>, <math><mi>x</mi></math> &lt;b id=x&gt;</p>\n"
+    )
+
+
+def test_code_with_its_picture_and_a_task_are_marked_a_question_at_a_time(room, browser, tmp_path):
+    def graded_cell(kind, name, source, **roles):
+        roles = {"grade": False, "solution": False, "locked": False, "task": False} | roles
+        nbgrader = {"grade_id": name, "points": 2, "schema_version": 3, **roles}
+        blank = code_cell(source) if kind == "code" else {"cell_type": kind, "source": source}
+        return blank | {"id": name, "metadata": {"nbgrader": nbgrader}}
+
+    solution = "### BEGIN SOLUTION\nshow(1)\n# Marking guide\n# - Has axes.\n### END SOLUTION"
+    scheme = "Be tidy.\nBEGIN MARK SCHEME\nMarking guide\n- Untidy. (-0.5 points)\nEND MARK SCHEME"
+    path = room.root / "source/softmax/softmax.ipynb"
+    source = json.loads(path.read_bytes())
+    source["cells"] += [
+        graded_cell("code", "plot", solution, grade=True, solution=True),
+        graded_cell("markdown", "style", scheme, task=True, locked=True),
+    ]
+    path.write_text(json.dumps(source))
+    notebook = room.notebook()
+    drawing = "import PIL.Image\nPIL.Image.new('RGB', (40, 30))"
+    notebook["cells"].append(graded_cell("code", "plot", drawing, grade=True, solution=True))
+    room.hand_in("draws", notebook)
+    room.grade()
+    write_pages(room.course, "softmax")
+    with visiting(browser, address(room)) as visit:
+        page = visit.page
+        page.select_option("#questions", "plot")
+        expect(page.locator("#model")).to_have_text("show(1)")
+        assert page.locator("#answer img").evaluate("picture => picture.naturalWidth") == 40
+        keys(page, "1")
+        page.select_option("#questions", "Style")
+        expect(page.locator("#answer")).to_contain_text("def softmax")
+        keys(page, "1")
+        import_marks(room.course, saved(page, tmp_path))
+    (standing,) = read_grades(room.course, "softmax").students["draws"].standings.values()
+    assert (standing.scores["plot"], standing.scores["style"]) == (2, 1.5)

@@ -12,7 +12,8 @@ from floatgrade.course.records import load_record
 from floatgrade.course.roster import partners
 from floatgrade.course.rubrics import read_model_answers
 from floatgrade.course.submissions import RECEIPTS, read_submission
-from floatgrade.model import MEGABYTE, NotebookResult, Source, SourceNotebook
+from floatgrade.judge.archives import with_zips_opened
+from floatgrade.model import MEGABYTE, Job, NotebookResult, Source, SourceNotebook
 
 _GRADER = Path(__file__).parents[1]
 
@@ -91,9 +92,11 @@ def _modules(course: Course, source: Source, student: str) -> dict[str, str]:
         return {}
     if all(name in RECEIPTS or name.endswith(".ipynb") for name in names):
         return {}
-    limits = course.policy().limits
+    policy = course.policy()
+    limits = policy.limits
     modules, room = {}, limits.text_mb * MEGABYTE
-    for name, content in read_submission(course, student, source.name, limits).files.items():
+    files = read_submission(course, student, source.name, limits).files
+    for name, content in with_zips_opened(Job(source, files, policy))[0].items():
         if name.lower().endswith(".py") and len(content) <= room:
             modules[name], room = _decoded(content), room - len(content)
     return modules

@@ -95,15 +95,15 @@ def read_stack(course: Course, assignment: str) -> Stack:
 def _cells(question: Question, cells: list[Cell]) -> list[Cell]:
     """An answer's own cell and those offered for it. A task is about all of a student's work."""
     book, asked = question.notebook, question.cell
-    found = []
+    found: dict[str, Cell] = {}  # by content, so that a cell that was duplicated is shown once
     for cell in cells:
         original = None if cell.origin is None else book.cells[cell.origin]
         is_own = original is None or not (is_untouched(cell, original) or original.locked)
-        if asked.id in cell.answers or (
-            is_own and (cell.id not in book.variables if asked.task else cell.id == asked.id)
-        ):
-            found.append(cell)
-    return found
+        is_asked = cell.id not in book.variables if asked.task else cell.id == asked.id
+        if asked.id in cell.answers or (is_own and is_asked):
+            content = fingerprint(_content(cell))
+            found[content] = cell if cell.id else found.get(content, cell)
+    return [*found.values()]
 
 
 def _content(cell: Cell) -> object:

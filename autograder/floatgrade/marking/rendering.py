@@ -7,6 +7,7 @@ from html import escape
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from math_core import LatexError, LatexToMathML
 from mdit_py_plugins.amsmath import amsmath_plugin
@@ -22,6 +23,12 @@ _LONGEST_FORMATTED = 50_000
 _PICTURE = re.compile(r"data:image/(?:png|jpeg);base64,[A-Za-z0-9+/=]+")
 # A notebook holds a pasted picture under one of these addresses. Any other is a file or a site.
 PICTURE_ELSEWHERE = re.compile(r"!\[[^\]\n]{0,200}\]\((?!attachment:|picture\))|<img\b")
+# What students type that Markdown would garble: 2**-14, a few bare tags, and \(x\).
+_HABITS = re.compile(
+    r"(?P<text>(?<=[\w)])\*{1,2}(?=[\w(]|-\d))"
+    r"|(?P<html_inline></?(?:sup|sub|b|i)>|<br ?/?>)"
+    r"|\\\((?P<math_inline>[^\n]{1,300}?)\\\)"
+)
 _MATHS = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 
 
@@ -44,11 +51,21 @@ def _image(_: Any, tokens: Sequence[Token], place: int, *__: Any) -> str:
     return f'<span class="notice">[a picture that is not in the notebook: {escape(address)}]</span>'
 
 
+def _habit(state: StateInline, silent: bool) -> bool:
+    if not (found := _HABITS.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent and found.lastgroup:
+        state.push(found.lastgroup, "", 0).content = found[found.lastgroup]
+    state.pos = found.end()
+    return True
+
+
 @functools.cache
 def _markdown() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
     parser.disable(["link", "autolink", "reference"])  # their addresses stay in view, as text
     parser.use(dollarmath_plugin, allow_labels=False, double_inline=True).use(amsmath_plugin)
+    parser.inline.ruler.before("escape", "habit", _habit)
     for kind in ("math_inline", "math_inline_double", "math_block", "amsmath"):
         parser.add_render_rule(kind, _maths)
     parser.add_render_rule("image", _image)
