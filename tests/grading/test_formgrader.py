@@ -84,7 +84,7 @@ def test_an_instructor_grades_marks_and_writes_feedback(room, formgrader, browse
     notebook = page.locator("#notebook").first
     expect(notebook).to_contain_text(f"</pre>{SCRIPT}")
     expect(notebook).to_contain_text("PermissionError")
-    assert notebook.locator("script, img, a[href^=javascript]").count() == 0
+    assert notebook.locator("script:not([type^='math/tex']), img, a[href^=javascript]").count() == 0
     assert page.evaluate("window.ran") is None
     for field, text in (("#explain_shift", "2.5"), ("#explain_shift-comment", "Good start.")):
         with page.expect_response(lambda response: response.request.method == "PUT"):

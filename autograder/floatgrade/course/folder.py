@@ -3,6 +3,7 @@
 import contextlib
 import fnmatch
 import glob
+import logging
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -54,7 +55,9 @@ def _read_config(root: Path, *defaults: str) -> Config:
             if (path := Path(folder, name)).exists():
                 try:
                     with contextlib.chdir(root):
-                        config.merge(loader(str(path)).load_config())
+                        config.merge(
+                            loader(str(path), log=logging.getLogger(__name__)).load_config()
+                        )
                 except Exception as error:
                     raise CourseError(f"{path} cannot be loaded: {error!r}") from None
     return config

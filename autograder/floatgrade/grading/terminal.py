@@ -34,7 +34,8 @@ def grade_and_report(
     handed_in = {student for name in assignments for student in course.students(name)}
     if gone := set(only or ()) & course.removed():
         raise CourseError(
-            f"{gone.pop()} was removed from the course. Add them to the roster first."
+            f"{gone.pop()} was removed from the course. "
+            "To take them back, import a roster that lists them, with --restore."
         )
     if absent := set(only or ()) - handed_in:
         raise CourseError(f"{absent.pop()} has nothing in {course.layout.submitted_directory}/.")

@@ -15,7 +15,6 @@ from floatgrade.errors import CourseError
 from floatgrade.grading.grades import Grade, handed_in, read_grades
 from floatgrade.lms.columns import find_column, near_misses, stated_maximum
 from floatgrade.lms.filling import Filler, Filling
-from floatgrade.lms.grades import chosen_assignments
 from floatgrade.lms.layout import Sheet
 from floatgrade.lms.listing import short, show
 from floatgrade.lms.numbers import Style
@@ -24,6 +23,7 @@ from floatgrade.lms.saving import opens_with, save
 from floatgrade.lms.sheet import read_sheet
 from floatgrade.lms.systems import SYSTEMS, WORKSHEET
 from floatgrade.lms.table import Table
+from floatgrade.lms.titles import chosen_assignments
 from floatgrade.lms.uploads import uploads
 from floatgrade.lms.workbooks import as_workbook, is_workbook, new_workbook
 from floatgrade.lms.worksheets import Statuses, possible_assignments

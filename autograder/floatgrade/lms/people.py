@@ -5,8 +5,6 @@ import unicodedata
 
 from floatgrade.course.people import Person, fold
 
-__all__ = ["Person", "folder_name", "new_id", "split_name"]
-
 
 def split_name(name: str) -> tuple[str, str]:
     """The first and last name of "Last, First" or "First Last"."""

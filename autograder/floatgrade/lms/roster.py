@@ -6,7 +6,7 @@ from pathlib import Path
 
 from floatgrade.course.folder import Course
 from floatgrade.course.people import Person, fold
-from floatgrade.course.roster import FILE, Roster, load_removed, load_roster, save_roster
+from floatgrade.course.roster import FILE, load_removed, load_roster, save_roster
 from floatgrade.errors import CourseError
 from floatgrade.lms.layout import Sheet
 from floatgrade.lms.matching import Matcher, differ
@@ -14,8 +14,6 @@ from floatgrade.lms.people import folder_name, new_id
 from floatgrade.lms.sheet import read_sheet
 from floatgrade.lms.titles import find_assignment
 from floatgrade.lms.worksheets import possible_assignments
-
-__all__ = ["Roster", "import_roster", "load_roster"]
 
 
 @dataclass

@@ -18,6 +18,10 @@ def find_assignment(course: Course, title: str) -> str:
     return title if title in names else alike[0]
 
 
+def chosen_assignments(course: Course, title: str | None) -> list[str]:
+    return [find_assignment(course, title)] if title else course.assignments()
+
+
 def mentioned(titles: dict[str, list[str]], text: str) -> list[str]:
     """The assignments with a title in `text`, other than as part of a longer one's."""
     text = squash(text)

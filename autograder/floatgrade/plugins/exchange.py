@@ -11,6 +11,7 @@ from traitlets import Bool
 from floatgrade.collecting.inbox import Inbox
 from floatgrade.course.attempts import Attempt, Attempts
 from floatgrade.course.folder import Course, matching
+from floatgrade.course.notices import publish_deadlines
 from floatgrade.course.schedule import deadlines
 from floatgrade.course.submissions import read_submission
 from floatgrade.errors import CourseError
@@ -36,6 +37,8 @@ class Collect(ExchangeCollect):  # type: ignore[misc]
             with course.lock(lambda: self.log.info("Waiting for another run to finish")):
                 for assignment in chosen:
                     self._collect(course, assignment)
+                for warning in publish_deadlines(course):
+                    self.log.warning("%s", warning)
         except (CourseError, OSError) as error:
             self.fail(str(error))
 

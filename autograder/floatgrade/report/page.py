@@ -7,13 +7,13 @@ from typing import Any
 from floatgrade.copying.cases import find_copying
 from floatgrade.course import dates
 from floatgrade.course.folder import Course
+from floatgrade.course.people import Person
+from floatgrade.course.roster import Roster, load_roster
 from floatgrade.grading.feedback import templates
 from floatgrade.grading.grades import Grade, Grades, handed_in, read_grades
-from floatgrade.lms.grades import chosen_assignments
 from floatgrade.lms.matching import Matcher
-from floatgrade.lms.people import Person
-from floatgrade.lms.roster import Roster, load_roster
 from floatgrade.lms.saving import opens_with, save
+from floatgrade.lms.titles import chosen_assignments
 from floatgrade.report.mistakes import diagnoses
 from floatgrade.report.scores import distribution, pass_rates
 
