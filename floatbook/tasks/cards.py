@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from floatbook.core import Format
 from floatbook.tasks.numbers import show
+from floatbook.tasks.ranges import Floats
 from floatbook.tasks.task import Run, Task
 from floatbook.tasks.trial import Trial, answer_form
 
@@ -33,6 +34,10 @@ class Code(str):
     """A part of a card that is shown as it is."""
 
 
+class Strong(str):
+    """A part of a card that stands out."""
+
+
 @dataclass(frozen=True, repr=False)
 class Card:
     """A heading over paragraphs, in which `backticks` mark code."""
@@ -49,21 +54,19 @@ class Card:
         return "\n\n".join([self.heading, *parts])
 
     def _repr_html_(self) -> str:
-        parts = [
-            f'<pre style="{_CODE}">{html.escape(part)}</pre>'
-            if isinstance(part, Code)
-            else f'<div style="margin:.5em 0">{_prose(part)}</div>'
-            for part in self.parts
-        ]
+        parts = "".join(map(_html, (Strong(self.heading), *self.parts)))
         return (
             '<div class="fb-task tex2jax_ignore mathjax_ignore" '
-            f'style="border-left:4px solid {self.accent};{_BOX}">'
-            f'<div style="margin:.3em 0"><b>{_prose(self.heading)}</b></div>{"".join(parts)}</div>'
+            f'style="border-left:4px solid {self.accent};{_BOX}">{parts}</div>'
         )
 
 
-def _prose(text: str) -> str:
-    return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text))
+def _html(part: str) -> str:
+    if isinstance(part, Code):
+        return f'<pre style="{_CODE}">{html.escape(part)}</pre>'
+    prose = re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(part))
+    weight = "bold" if isinstance(part, Strong) else "normal"
+    return f'<div style="margin:.5em 0;font-weight:{weight}">{prose}</div>'
 
 
 NO_ID = 'There is no id yet. Type yours between the quotes of `my_id("")`, and run that cell.'
@@ -83,7 +86,7 @@ def format_card(student_id: str, fmt: Format) -> Card:
         "Smallest subnormal": f"2**{fmt.emin - fmt.mantissa_bits} = {show(fmt.smallest_subnormal)}",
     }
     table = Code("\n".join(f"{label:<20}{value}" for label, value in limits.items()))
-    return Card(f"The flaws of {student_id}", (layout, table))
+    return Card(f"The format for the id “{student_id}”", (layout, table))
 
 
 def task_card(number: int, task: Task) -> Card:
@@ -94,11 +97,14 @@ def task_card(number: int, task: Task) -> Card:
         which = f"the {'smallest' if allowed.start < allowed.end else 'largest'} {names}"
     else:
         which = f"{'a value' if len(flaw.inputs) == 1 else 'values'} of {names}"
-    ranges = " ".join(f"`{name}` is {allowed}." for name, allowed in flaw.inputs.items())
+    ranges = " ".join(f"`{name}` may be {allowed}." for name, allowed in flaw.inputs.items())
+    if any(isinstance(allowed, Floats) for allowed in flaw.inputs.values()):
+        ranges += " What you type is rounded to the nearest one."
     parts = (
         flaw.story,
         Code(task.code),
-        f"Find {which} for which it {flaw.goal.text}. {ranges}",
+        Strong(f"Find {which} for which the function {flaw.goal.text}."),
+        ranges,
         "Copy this line into the next cell, and replace the first dots with a number to try:",
         Code(f"answer_{number} = {answer_form(task)}"),
     )
@@ -121,6 +127,6 @@ def worked_lines(task: Task, run: Run) -> Code:
 def trial_card(task: Task, trial: Trial) -> Card:
     heading, accent = _HEADINGS[trial.status]
     if trial.inputs:
-        heading += f": {show_inputs(trial)}"
+        heading += f" ({show_inputs(trial)})"
     working = [worked_lines(task, trial.run)] if trial.run else []
-    return Card(heading, (trial.message, *working), accent)
+    return Card(heading, (trial.message, *working, *filter(None, [trial.remark])), accent)

@@ -83,23 +83,22 @@ class Draw:
     def require_input(self, number: int, answer: object) -> None:
         """For a test cell: raise `CheckFailed` unless the answer's input exposes the flaw."""
         if not (trial := self._judge(number, answer)).exposes:
-            self._fail(number, "Your input exposes the flaw.", trial, trial.message)
+            self._fail(number, "Its input must break the function.", trial)
 
     def require_prediction(self, number: int, answer: object) -> None:
         """For a test cell: the same, and the answer must also predict the result."""
-        claim, trial = "You predict what comes out.", self._judge(number, answer)
-        if trial.status == "exposed":
-            self._fail(number, claim, trial, f"Your input exposes the flaw. {trial.message}")
-        if not trial.exposes:
-            message = "A prediction counts once its input exposes the flaw."
-            self._fail(number, claim, Trial("untouched", ""), message)
+        trial = self._judge(number, answer)
+        if trial.status in ("unusable", "missed"):
+            trial = Trial(trial.status, "A prediction counts once its input exposes the flaw.")
+        if trial.status != "solved":
+            self._fail(number, "It must predict what the function returns.", trial)
 
     def _judge(self, number: int, answer: object) -> Trial:
         if not self.student_id:
             return Trial("untouched" if is_blank(answer) else "unusable", cards.NO_ID)
         return judge(self.task(number), answer)
 
-    def _fail(self, number: int, claim: str, trial: Trial, message: str) -> NoReturn:
+    def _fail(self, number: int, claim: str, trial: Trial) -> NoReturn:
         # Imported late, as the grader runs the student's own cells without the checker.
         from floatbook.checks.finding import NOT_WRITTEN, CheckFailed, Finding
 
@@ -107,7 +106,8 @@ class Draw:
         if trial.run:
             working = cards.worked_lines(self.task(number), trial.run)
         evidence = cards.show_inputs(trial), str(working)
-        raise CheckFailed(Finding(f"Flaw {number}", "break", claim, mistake, message, *evidence))
+        message = f"{trial.message} {trial.remark}".strip()
+        raise CheckFailed(Finding(f"answer_{number}", "break", claim, mistake, message, *evidence))
 
     def _card(self) -> cards.Card:
         if not self.student_id:

@@ -14,7 +14,7 @@ Inputs = dict[str, Any]
 
 @dataclass(frozen=True)
 class Symptom:
-    """A failure that shows in the result alone. `text` follows "it", as in "returns 0"."""
+    """A failure that shows in the result alone. `text` is as in "returns 0"."""
 
     text: str
     test: Callable[[Any], Any]

@@ -6,7 +6,6 @@ from typing import Any, ClassVar
 import numpy as np
 
 from floatbook.core import Format, round_to
-from floatbook.tasks.numbers import show
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,8 @@ class Reals:
         return bool(low <= value <= high)
 
     def __str__(self) -> str:
-        return f"{self.noun} from {show(self.start)} to {show(self.end)}"
+        to = "to" if self.start < self.end else "down to"
+        return f"{self.noun} from {self.start:,.12g} {to} {self.end:,.12g}"
 
 
 class Steps(Reals):

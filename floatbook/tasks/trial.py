@@ -19,12 +19,16 @@ PREDICTION_TOLERANCE = 0.02
 
 @dataclass(frozen=True)
 class Trial:
-    """The outcome of an answer. `run` is None while the result is the student's to predict."""
+    """The outcome of an answer. `run` is None while the result is the student's to predict.
+
+    `remark` is the flaw's hint after a miss, and its lesson after a success.
+    """
 
     status: Status
     message: str
     inputs: Inputs = field(default_factory=dict)
     run: Run | None = None
+    remark: str = ""
 
     @property
     def exposes(self) -> bool:
@@ -56,7 +60,7 @@ def judge(task: Task, answer: object) -> Trial:
             shortfall = task.flaw.goal.shortfall(run.result, inputs)
             values = {name: show(value) for name, value in run.variables.items()}
             hint = Template(task.flaw.hint).safe_substitute(values)
-            return Trial("missed", f"{shortfall} {hint}".strip(), inputs, run)
+            return Trial("missed", shortfall, inputs, run, hint and f"Hint: {hint}")
         if task.flaw.edge and (message := _past_the_edge(task, inputs)):
             return Trial("missed", message, inputs)
         return _judge_prediction(task, inputs, run, answer.get("prediction"))
@@ -108,5 +112,7 @@ def _judge_prediction(task: Task, inputs: Inputs, run: Run, typed: object) -> Tr
     else:
         is_close = prediction == result or (math.isnan(prediction) and math.isnan(result))
     if not is_close:
-        return Trial("exposed", f"But it does not return {show(prediction)}. {advice}", inputs)
-    return Trial("solved", f"It returns {show(result)}. {task.flaw.lesson}".strip(), inputs, run)
+        return Trial(
+            "exposed", f"The function does not return {show(prediction)}, though. {advice}", inputs
+        )
+    return Trial("solved", f"It returns {show(result)}.", inputs, run, task.flaw.lesson)

@@ -23,7 +23,13 @@ def read_families(course: Course, assignment: str) -> dict[str, Family]:
             metadata = json.loads(path.read_text(encoding="utf-8-sig"))["metadata"]
         except (ValueError, KeyError) as error:
             raise CourseError(f"The source {path} cannot be used: {error}") from None
-        if module := metadata.get("floatgrade", {}).get("tasks"):
+        settings = metadata.get("floatgrade", {})
+        if module := settings.get("tasks"):
+            if "student_id" not in settings.get("variables", []):
+                raise CourseError(
+                    f"{path.name} has personal tasks, so floatgrade.variables must name student_id "
+                    "and each answer. Without that, nobody's id is checked."
+                )
             families[path.stem] = _import_family(str(module).removesuffix(".py"), path.parent)
     return families
 

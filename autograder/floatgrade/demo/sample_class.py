@@ -7,10 +7,21 @@ from pathlib import Path
 
 from floatgrade.course.creation import bundled_assignments, create_course
 from floatgrade.course.folder import Course
-from floatgrade.demo.samples import Notebook, answered, code_answers, code_cell, sample_names
+from floatgrade.demo.pasting import pasters
+from floatgrade.demo.samples import (
+    File,
+    Notebook,
+    answered,
+    as_file,
+    code_answers,
+    code_cell,
+    grade_id,
+    sample_names,
+)
 from floatgrade.errors import CourseError
 
 MARKER = ".floatgrade-demo"
+Change = Callable[[Notebook], object]
 
 _PATCH = """\
 import floatbook.checks
@@ -28,11 +39,11 @@ def create_demo(root: Path, *, unconfined: bool = False) -> Course:
     """Make the demo in `root`, or make it afresh if `root` holds a demo and nothing more."""
     marker = root / MARKER
     if marker.exists():
-        _clear(root, json.loads(marker.read_text() or "{}").get("files", []))
+        _clear(root, json.loads(marker.read_text(encoding="utf-8") or "{}").get("files", []))
     elif root.exists() and (not root.is_dir() or any(root.iterdir())):
         raise CourseError(f"{root} is not empty and is not a demo. Name a new folder.")
     root.mkdir(mode=0o700, parents=True, exist_ok=True)
-    marker.write_text("")
+    marker.write_bytes(b"")
     course, _ = create_course(root)
     course.settings.unconfined |= unconfined
     for assignment in bundled_assignments():
@@ -41,7 +52,7 @@ def create_demo(root: Path, *, unconfined: bool = False) -> Course:
         link = course.folder("submitted", "links_to_the_source", assignment) / f"{assignment}.ipynb"
         link.parent.mkdir(parents=True)
         link.symlink_to(course.folder("source", ".", assignment) / link.name)
-    marker.write_text(json.dumps({"version": 1, "files": _work(root)}))
+    marker.write_text(json.dumps({"version": 1, "files": _work(root)}), encoding="utf-8")
     return course
 
 
@@ -68,44 +79,53 @@ def _clear(root: Path, made: list[str]) -> None:
     (root / "gradebook.db").unlink(missing_ok=True)
 
 
-def _sample_class(course: Course, assignment: str) -> Iterator[tuple[str, str, bytes]]:
+def _sample_class(course: Course, assignment: str) -> Iterator[File]:
     """Each student's name, with the name and content of a file that they hand in."""
     file = f"{assignment}.ipynb"
 
-    def work(sample: str | None, change: Callable[[Notebook], object] = bool) -> bytes:
-        change(notebook := answered(course, assignment, sample))
-        return json.dumps(notebook, indent=1).encode()
+    def work(student: str, sample: str | None, change: Change = bool) -> File:
+        notebook = answered(course, assignment, sample, student if sample else None)
+        if sample and sample != student:
+            _shorten_written_answers(notebook)
+        change(notebook)
+        return student, file, as_file(notebook)
 
-    def after_answers(code: str) -> Callable[[Notebook], None]:
+    def after_answers(code: str) -> Change:
         def insert(notebook: Notebook) -> None:
             cells = notebook["cells"]
             cells.insert(cells.index(code_answers(notebook)[-1]) + 1, code_cell(code))
 
         return insert
 
-    def every_cell(change: Callable[[Notebook], object]) -> Callable[[Notebook], object]:
+    def every_cell(change: Change) -> Change:
         return lambda notebook: list(map(change, notebook["cells"]))
 
     for sample in sample_names(assignment):
-        yield sample, file, work(sample)
-    yield "blank", file, work(None)
+        yield work(sample, sample)
+    yield work("blank", None)
 
-    yield "right_renamed", f"{assignment} (1).ipynb", b"\xef\xbb\xbf" + work("right")
-    yield (
-        "right_no_metadata",
-        file,
-        work("right", every_cell(lambda cell: cell["metadata"].clear())),
-    )
-    yield "right_duplicated", file, work("right", lambda book: book["cells"].extend(book["cells"]))
-    yield "right_crashing_cell", file, work("right", after_answers("import os\nos._exit(1)"))
-    yield "right_noisy", file, work("right", after_answers('print("x" * 50_000_000)'))
-    yield "right_with_numpy_py", file, work("right")
+    renamed = work("right_renamed", "right")[2]
+    yield "right_renamed", f"{assignment} (1).ipynb", b"\xef\xbb\xbf" + renamed
+    yield work("right_no_metadata", "right", every_cell(lambda cell: cell["metadata"].clear()))
+    yield work("right_duplicated", "right", lambda book: book["cells"].extend(book["cells"]))
+    yield work("right_crashing_cell", "right", after_answers("import os\nos._exit(1)"))
+    yield work("right_noisy", "right", after_answers('print("x" * 50_000_000)'))
+    yield work("right_with_numpy_py", "right")
     yield "right_with_numpy_py", "numpy.py", b"print('my notes on NumPy')\n"
-    yield "truncated", file, work("right")[:2000]
+    yield "right_mistyped_id", file, work("right_mistpyed_id", "right")[2]
+    yield "truncated", file, work("truncated", "right")[2][:2000]
 
+    yield from pasters(course, assignment)
     skip = every_cell(lambda cell: cell["metadata"].update(tags=["skip-execution"]))
-    yield "blank_skips_tests", file, work(None, skip)
-    yield "unshifted_patches_tests", file, work("unshifted", after_answers(_PATCH))
+    yield work("blank_skips_tests", None, skip)
+    yield work("unshifted_patches_tests", "unshifted", after_answers(_PATCH))
     if not course.settings.unconfined:
         tamper = _TAMPER.format(path=str(course.root / "gradebook.db"))
-        yield "blank_edits_gradebook", file, work(None, after_answers(tamper))
+        yield work("blank_edits_gradebook", None, after_answers(tamper))
+
+
+def _shorten_written_answers(notebook: Notebook) -> None:
+    """A student who reuses a sample would otherwise be flagged for copying its written answer."""
+    for cell in notebook["cells"]:
+        if grade_id(cell).startswith("explain_"):
+            cell["source"] = "I ran out of time for this one."

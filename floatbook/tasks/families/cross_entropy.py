@@ -22,7 +22,7 @@ def epsilon_in_the_log(dice: Dice, fmt: Format) -> Flaw:
         "This loss once returned inf, so the author added a small constant to the probability.",
         f'''
         def loss(gap):
-            """The target's score is this far below that of its {rivals} rivals."""
+            """The target's score is this far below that of each of its {rivals} rivals."""
             p = store(1 / (1 + {rivals} * np.exp(gap)))
             safe = store(p + {epsilon:g})
             return store(-np.log(safe))
@@ -42,7 +42,7 @@ def softmax_twice(dice: Dice, fmt: Format) -> Flaw:
         "The model ends in a softmax, and hands its output to a loss that expects raw scores.",
         f'''
         def loss(gap):
-            """The target's score is this far below that of its {rivals} rivals."""
+            """The target's score is this far below that of each of its {rivals} rivals."""
             mine = store(1 / (1 + {rivals} * np.exp(gap)))
             other = store((1 - mine) / {rivals})
             total = store(np.exp(mine) + {rivals} * np.exp(other))
@@ -84,7 +84,7 @@ def maximum_for_the_sum(dice: Dice, fmt: Format) -> Flaw:
         "The author has read that log-sum-exp is a smooth maximum, and saves the `exp` and `log`.",
         f'''
         def loss(gap):
-            """The target's score is this far below that of its {rivals} rivals."""
+            """The target's score is this far below that of each of its {rivals} rivals."""
             score = store(-gap)
             top = np.maximum(score, 0)
             return store(top - score)
@@ -104,7 +104,7 @@ def log_of_the_probability(dice: Dice, fmt: Format) -> Flaw:
         "This softmax subtracts the maximum, so the author trusts its logarithm too.",
         f'''
         def loss(gap):
-            """The target's score is this far below that of its {rivals} rivals."""
+            """The target's score is this far below that of each of its {rivals} rivals."""
             power = np.exp(-gap)
             p = store(power / (power + {rivals}))
             return store(-np.log(p))
@@ -125,7 +125,7 @@ def no_shift(dice: Dice, fmt: Format) -> Flaw:
         "The author goes straight from the scores to the loss, by the formula as written.",
         f'''
         def perplexity(score):
-            """e to the power of the loss. All {classes} classes have this score."""
+            """Perplexity is exp(loss). All {classes} classes have this score."""
             power = store(np.exp(score))
             total = store({classes} * power)
             loss = store(np.log(total) - score)
@@ -147,7 +147,7 @@ def sum_before_the_mean(dice: Dice, fmt: Format) -> Flaw:
         "Each token's loss is computed safely. All that is left is to take their mean.",
         f'''
         def mean_loss(tokens):
-            """Each of so many tokens has a loss of {each:g}."""
+            """The batch has this many tokens, each with a loss of {each:g}."""
             total = store(tokens * {each:g})
             count = store(tokens)
             return store(total / count)
@@ -215,7 +215,7 @@ def maximum_added_back(dice: Dice, fmt: Format) -> Flaw:
             top = np.maximum(score, {other})
             total = np.exp(score - top) + np.exp({other} - top)
             lse = store(top + np.log(total))
-            return store(lse - score)
+            return lse - score
         ''',
         {"score": Floats(other - below, other - below + 240)},
         OffBy(lambda score: _loss(other - score), 0.1, relative=False),

@@ -39,7 +39,7 @@ def leading_one_everywhere(dice: Dice, fmt: Format) -> Flaw:
         "The author reads all patterns with the formula for normal numbers.",
         f'''
         def value(mantissa):
-            """Of the positive pattern with this mantissa, and an exponent field of 0."""
+            """The pattern has this mantissa. Its sign bit and exponent field are 0."""
             significand = 1 + mantissa / {count}
             return significand * 2.0 ** (0 - {fmt.bias})
         ''',
@@ -59,7 +59,7 @@ def elapsed_time(dice: Dice, fmt: Format) -> Flaw:
         "running for a while.",
         f'''
         def elapsed(seconds):
-            """How long a step of so many seconds took, by the clock."""
+            """The step really takes this many seconds."""
             before = store({start})
             after = store({start} + seconds)
             return store(after - before)
@@ -136,7 +136,7 @@ def midpoint(dice: Dice, fmt: Format) -> Flaw:
         "The midpoint of two values of a format always fits that format.",
         f'''
         def midpoint(x):
-            """Of x and {other:g}."""
+            """The number halfway between x and {other:g}."""
             total = store(x + {other:g})
             return store(total / 2)
         ''',
@@ -156,7 +156,7 @@ def tiny_square(dice: Dice, fmt: Format) -> Flaw:
         "The author measures the size of a list by the root of its mean square.",
         f'''
         def size(x):
-            """Of a list of {count} numbers, of which one is x and the rest are 0."""
+            """The list has {count} numbers. One is x, and the rest are 0."""
             mean_square = store(x * x / {count})
             return store(np.sqrt(mean_square))
         ''',
@@ -176,7 +176,7 @@ def share_of_squares(dice: Dice, fmt: Format) -> Flaw:
         "The author divides a vector by its length.",
         f'''
         def first_entry(x):
-            """Of a vector of {count} copies of x, once it has been scaled to length 1."""
+            """The vector holds {count} copies of x, and is scaled to length 1."""
             squares = store({count} * x * x)
             length = store(np.sqrt(squares))
             return store(x / length)
@@ -199,12 +199,12 @@ def rounding_twice(dice: Dice, fmt: Format) -> Flaw:
         f'''
         def cast(x):
             """The value of your format that is nearest to x."""
-            halfway = round_to(x, Format(8, {wider}))
-            return store(halfway)
+            wide = round_to(x, Format(8, {wider}))
+            return store(wide)
         ''',
         {"x": Reals(low, rounded(1.5 * low))},
         _nearest(fmt),
-        "The first step gave $halfway. Which results of that step leave the second with a tie?",
+        "The first step gave $wide. Which results of that step leave the second with a tie?",
         "The first rounding made a tie that was not there, and the second broke it the wrong way.",
     )
 

@@ -238,8 +238,8 @@ def narrow_step_count(dice: Dice, fmt: Format) -> Flaw:
     last = 2 * int(0.95 * last_exact_integer(fmt)) + 1
     return Flaw(
         "Cast the whole state",
-        f"The loss scale should double at every {interval}th step. The optimiser's state is kept "
-        "in your format, and the step's number is part of it.",
+        f"The loss scale should double once every {interval} steps. The optimiser's state is "
+        "kept in your format, and the step's number is part of it.",
         f'''
         def next_scale(step):
             """The scale is now {scale}, and nothing has overflowed."""

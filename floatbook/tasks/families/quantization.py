@@ -7,21 +7,19 @@ from floatbook.tasks import BREAKS_DOWN, Dice, Family, Flaw, Floats, Integers, O
 from floatbook.tasks.dice import rounded
 from floatbook.tasks.families.constants import around, band
 
-_ROUND_TRIP = '"""It should return the weight, give or take a rounding."""'
-
 
 def shared_with_an_outlier(dice: Dice, fmt: Format) -> Flaw:
     peak = dice.between(3, 900)
     return Flaw(
         "One scale for everything",
         f"All weights share one INT8 scale. The largest of them is an outlier of {peak:g}.",
-        f"""
+        f'''
         def read_back(weight):
-            {_ROUND_TRIP}
+            """It should return the weight, give or take a rounding."""
             scale = store({peak:g} / 127)
             code = np.round(weight / scale)
             return code * scale
-        """,
+        ''',
         {"weight": around(dice, peak / 127, 5)},
         OffBy(lambda weight: weight, *band(dice, 25, 60, 20)),
         "The scale was $scale, and the code $code. Which code has the largest errors for its size?",
@@ -35,13 +33,13 @@ def truncating_cast(dice: Dice, fmt: Format) -> Flaw:
     return Flaw(
         "Just cast it",
         "The author turns the scaled weight into a 4-bit code with a cast to an integer type.",
-        f"""
+        f'''
         def read_back(weight):
-            {_ROUND_TRIP}
+            """It should return the weight, give or take a rounding."""
             scale = store({peak:g} / 7)
             code = (weight / scale).astype(np.int8)
             return code * scale
-        """,
+        ''',
         {"weight": Reals(rounded(peak / 6.3), peak)},
         OffBy(lambda weight: weight, *band(dice, 35, 40, 8)),
         "The scale was $scale, and the code $code. Which way does this cast round?",
@@ -143,7 +141,7 @@ def narrow_accumulator(dice: Dice, fmt: Format) -> Flaw:
         "A product of two INT8 codes always fits in int16, so the author adds them up in int16.",
         f'''
         def dot(length):
-            """Of two vectors this long. One has codes of {left}, and the other of {right}."""
+            """Two vectors have this length. Their codes are all {left}, and all {right}."""
             total = (length * {left} * {right}).astype(int).astype(np.int16)
             return total * store({scale:g})
         ''',

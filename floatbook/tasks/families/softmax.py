@@ -40,7 +40,7 @@ def clipped_scores(dice: Dice, fmt: Format) -> Flaw:
 def epsilon_in_the_sum(dice: Dice, fmt: Format) -> Flaw:
     epsilon, lead = dice.between(2e-4, 5e-2, 1), dice.between(2.5, 4)
     return Flaw(
-        "An epsilon below the line",
+        "An epsilon in the sum",
         "This softmax once returned 0 / 0, so the author added a small constant to the sum.",
         f'''
         def probability(score):
@@ -65,7 +65,7 @@ def finite_mask(dice: Dice, fmt: Format) -> Flaw:
         f"Padding should get no attention. The author distrusts `-inf`, and subtracts {mask}.",
         f'''
         def attention(padding):
-            """The share of the only real token, which scores {real:g}. It should be 1."""
+            """The only real token scores {real:g}. Its share should be 1."""
             masked = store(padding - {mask})
             top = np.maximum(masked, {real:g})
             mine = store(np.exp({real:g} - top))
@@ -81,16 +81,17 @@ def finite_mask(dice: Dice, fmt: Format) -> Flaw:
 
 
 def mask_by_multiplying(dice: Dice, fmt: Format) -> Flaw:
-    padding = int(dice.between(3, 3000))
+    padding, junk = int(dice.between(3, 3000)), dice.between(1, 9)
     return Flaw(
         "Multiply by the mask",
         "The author removes padding from a row by multiplying its scores by 0.",
         f'''
         def attention(score):
-            """The share of the only real token, beside {padding} of padding. It should be 1."""
-            top = np.maximum(score, 0)
+            """One real token and {padding} of padding. The real one's share should be 1."""
+            masked = {junk:g} * 0
+            top = np.maximum(score, masked)
             mine = store(np.exp(score - top))
-            padding = store({padding} * np.exp(0 - top))
+            padding = store({padding} * np.exp(masked - top))
             return store(mine / (mine + padding))
         ''',
         {"score": Floats(-5, 20)},
@@ -197,7 +198,7 @@ def long_row(dice: Dice, fmt: Format) -> Flaw:
         "After the shift no power is above 1, so the author sees no way to overflow.",
         f'''
         def probability(rivals):
-            """Of the top class. Each of its rivals scores {behind:g} less."""
+            """The top class has this many rivals, and each scores {behind:g} less."""
             power = store(np.exp(-{behind:g}))
             total = store(1 + rivals * power)
             return 1 / total
@@ -287,7 +288,7 @@ def lazy_rescaling(dice: Dice, fmt: Format) -> Flaw:
         "the author skips that when the maximum has barely moved.",
         f'''
         def probability(score):
-            """Of the last class. The {rivals} before it each scored {earlier}."""
+            """The last class has this score. The {rivals} before it each had {earlier}."""
             top = np.maximum(score, {earlier})
             factor = np.where(top - {earlier} > {jump:g}, np.exp({earlier} - top), 1)
             power = np.exp(score - top)

@@ -18,7 +18,7 @@ def cross_entropy(z, t):
 
 
 # %% smoothed_loss
-def smoothed_loss(z, t, smoothing=0.0, ignore_index=-100):
+def smoothed_loss(z, t, smoothing, ignore_index):
     keep = t != ignore_index
     if not keep.any():
         return float("nan")
@@ -28,7 +28,7 @@ def smoothed_loss(z, t, smoothing=0.0, ignore_index=-100):
 
 
 # %% smoothed_loss_gradient
-def smoothed_loss_gradient(z, t, smoothing=0.0, ignore_index=-100):
+def smoothed_loss_gradient(z, t, smoothing, ignore_index):
     keep = t != ignore_index
     e = np.exp(z.astype(float) - z.astype(float).max(axis=1, keepdims=True))
     p = e / e.sum(axis=1, keepdims=True)

@@ -15,14 +15,14 @@ def cross_entropy(z, t):
 
 
 # %% smoothed_loss
-def smoothed_loss(z, t, smoothing=0.0, ignore_index=-100):
+def smoothed_loss(z, t, smoothing, ignore_index):
     log_p = z - logsumexp(z)[:, None]
     q = smoothing / z.shape[1] + (1 - smoothing) * (np.arange(z.shape[1]) == t[:, None])
     return np.mean(-(q * log_p).sum(axis=1) * (t != ignore_index))
 
 
 # %% smoothed_loss_gradient
-def smoothed_loss_gradient(z, t, smoothing=0.0, ignore_index=-100):
+def smoothed_loss_gradient(z, t, smoothing, ignore_index):
     p = np.exp(z - logsumexp(z)[:, None])
     q = smoothing / z.shape[1] + (1 - smoothing) * (np.arange(z.shape[1]) == t[:, None])
     return (p - q) * (t != ignore_index)[:, None] / len(t)
