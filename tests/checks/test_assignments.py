@@ -73,7 +73,9 @@ def submission(name, student):
     for cell in notebook.cells:
         if cell.metadata.get("nbgrader", {}).get("solution"):
             stub = re.sub(r"### BEGIN.*", "raise NotImplementedError", cell.source, flags=re.S)
-            cell.source = answers.get(grade_id(cell), stub)
+            # Part 2 keeps the model answers, which are those of the id "instructor".
+            if not grade_id(cell).startswith("answer_") or student == "blank":
+                cell.source = answers.get(grade_id(cell), stub)
     return notebook
 
 
@@ -81,6 +83,15 @@ def totals(points):
     return tuple(
         sum(score for cell, score in points.items() if cell.startswith(kind)) for kind in KINDS
     )
+
+
+def cell_points(name):
+    cells = source(name).cells
+    return {grade_id(c): c.metadata.nbgrader.get("points", 0) for c in cells if grade_id(c)}
+
+
+def break_points(points):
+    return sum(score for cell, score in points.items() if cell.startswith("break_"))
 
 
 @pytest.mark.parametrize(("name", "student"), [(n, s) for n in SCORES for s in SCORES[n]])
@@ -125,17 +136,19 @@ def test_stock_nbgrader_gives_the_same_scores_and_strips_the_secrets(name, stock
     root, lines = stock_course
     points = {cell: float(score) for assignment, cell, score in lines if assignment == name}
     assert totals(points) == SCORES[name][STOCK_STUDENTS[name]]
+    assert break_points(points) == break_points(cell_points(name))
     assert not leaks_under(root / "release" / name, {*secrets(root), "918273645", "Marking guide"})
 
 
 @pytest.mark.parametrize("name", SCORES)
 def test_the_stated_points_are_those_of_the_cells(name):
     cells = source(name).cells
-    points = {grade_id(c): c.metadata.nbgrader.get("points", 0) for c in cells if grade_id(c)}
+    points = cell_points(name)
     core, stretch, further = totals(points)
     written = sum(score for cell, score in points.items() if cell.startswith("explain_"))
     write_it, break_it, *others = map(float, re.findall(r"\| ([\d.]+) \|", cells[0].source))
     assert [write_it, *others] == [core + stretch, further, written]
+    assert break_it == break_points(points)
     automatic = write_it + break_it + further
     assert write_it <= 0.4 * automatic
     assert 0.3 * automatic <= break_it <= 0.35 * automatic

@@ -11,6 +11,7 @@ from nbgrader.dbutil import ALEMBIC_DIR
 from sqlalchemy import text as sql
 
 from floatgrade.cli import main
+from floatgrade.copying.cases import find_copying
 from floatgrade.course.creation import bundled_assignments, create_course
 from floatgrade.demo.sample_class import create_demo
 from floatgrade.errors import CourseError
@@ -48,6 +49,26 @@ def test_the_sample_class_gets_the_scores_it_deserves(demo, assignment):
     for student, total in totals.items():
         if (sample := student.split("_")[0]) in ("right", "blank", "unshifted"):
             assert total == totals[sample], student
+
+
+@pytest.mark.parametrize("assignment", bundled_assignments())
+def test_pasting_earns_little_or_is_flagged(demo, assignment):
+    totals, scores = demo.totals(assignment), demo.scores(assignment)
+    assert totals["pastes_the_book"] <= 0.4 * totals["right"]
+    assert 0 < totals["pastes_the_package"] <= 0.4 * totals["right"]
+    assert not any(n for cell, n in scores["pastes_under_own_id"].items() if "break_" in cell)
+
+    flagged = {student for student in totals if demo.result(student, assignment).flags}
+    assert flagged == {"pastes_a_classmate", "right_mistyped_id"}
+    with demo.course.lock():
+        copying = {name for case in find_copying(demo.course, assignment) for name in case.students}
+    assert copying >= {"pastes_a_classmate", "pastes_under_own_id", "pastes_the_package"}
+    assert "pastes_the_book" not in copying
+
+
+def test_the_student_who_pastes_the_book_has_its_worked_solutions(demo):
+    totals = [demo.totals(name)["pastes_the_book"] for name in ("softmax", "cross_entropy")]
+    assert totals == [14, 22]
 
 
 def test_no_secret_reaches_release_or_feedback(demo):
