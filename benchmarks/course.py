@@ -16,8 +16,8 @@ from benchmarks.measure import Row, print_table
 from floatgrade.course.folder import Course
 from floatgrade.demo.samples import answered, code_answers, grade_id
 
-# What each sample's code earns, of 20. The gradebook's column is out of 100.
-POINTS = {"right": 16, "textbook": 14, "unshifted": 6, "subtly_wrong": 9}
+# What each sample's code earns, of 48. The gradebook's column is out of 96.
+POINTS = {"right": 44, "textbook": 14, "unshifted": 11, "subtly_wrong": 26}
 MARK = 3
 HEADER = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Softmax (1)"]
 
@@ -29,7 +29,7 @@ def _kind(number: int) -> str:
 
 def _work(course: Course, number: int) -> str:
     kind = _kind(number)
-    notebook = answered(course, "softmax", kind if kind in POINTS else None)
+    notebook = answered(course, "softmax", kind if kind in POINTS else None, f"{kind}_{number}")
     for cell in code_answers(notebook) if kind in POINTS else ():
         cell["source"] = cell["source"].replace("):\n", f"):\n    attempt = {number}\n", 1)
     for cell in notebook["cells"]:
@@ -45,7 +45,7 @@ def write_downloads(course: Course, folder: Path, size: int) -> None:
         zipfile.ZipFile(folder / "submissions.zip", "w", zipfile.ZIP_DEFLATED) as archive,
     ):
         writer = csv.writer(file)
-        writer.writerows([HEADER, ["    Points Possible", "", "", "", "", "100.00"]])
+        writer.writerows([HEADER, ["    Points Possible", "", "", "", "", "96.00"]])
         for number in range(size):
             kind, user = _kind(number), 4000 + number
             name = f"{number}, {kind.replace('_', ' ').capitalize()}"
@@ -69,7 +69,7 @@ def mark_written_answers(course: Course) -> None:
 def check(folder: Path, size: int) -> None:
     with (folder / "gradebook-filled.csv").open(newline="") as file:
         filled = [row[-1] for row in csv.reader(file)][2:]
-    right = {kind: f"{5 * (points + MARK)}.00" for kind, points in POINTS.items()}
+    right = {kind: f"{2 * (points + MARK)}.00" for kind, points in POINTS.items()}
     kinds = [_kind(number) for number in range(size)]
     if filled != [(right | {"blank": "0.00"}).get(kind, "") for kind in kinds]:
         raise RuntimeError("The gradebook was filled wrongly.")
@@ -93,7 +93,7 @@ def measure(folder: Path, size: int) -> Iterator[Row]:
     yield timed("import ../submissions.zip")
     yield timed("grade softmax")
     mark_written_answers(Course.open(root))
-    yield timed("export --into ../gradebook.csv")
+    yield timed("export --into ../gradebook.csv --whole")
     yield timed("report")
     check(folder, size)
     yield Row(f"{size} students: all six commands", "", [sum(seconds)], [], note="grades checked")

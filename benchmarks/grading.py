@@ -39,10 +39,11 @@ def make_class(root: Path, assignment: str, size: int) -> Course:
     course, _ = create_course(root)
     samples = sample_names(assignment)
     for number in range(size):
-        notebook = answered(course, assignment, samples[number % len(samples)])
+        student = f"student_{number:04}"
+        notebook = answered(course, assignment, samples[number % len(samples)], student)
         for cell in code_answers(notebook):
             cell["source"] = cell["source"].replace("):\n", f"):\n    attempt = {number}\n", 1)
-        folder = course.folder("submitted", f"student_{number:04}", assignment)
+        folder = course.folder("submitted", student, assignment)
         course.write(folder / f"{assignment}.ipynb", json.dumps(notebook).encode())
     return course
 

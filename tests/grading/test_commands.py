@@ -59,7 +59,8 @@ def test_pasting_earns_little_or_is_flagged(demo, assignment):
     assert not any(n for cell, n in scores["pastes_under_own_id"].items() if "break_" in cell)
 
     flagged = {student for student in totals if demo.result(student, assignment).flags}
-    assert flagged == {"pastes_a_classmate", "right_mistyped_id"}
+    misplaced = {"right_written_in_a_file", "blank_beside_a_script"} & totals.keys()
+    assert flagged == {"pastes_a_classmate", "right_mistyped_id", *misplaced}
     with demo.course.lock():
         copying = {name for case in find_copying(demo.course, assignment) for name in case.students}
     assert copying >= {"pastes_a_classmate", "pastes_under_own_id", "pastes_the_package"}

@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from floatgrade.course.creation import bundled_assignments, create_course
@@ -18,6 +19,7 @@ from floatgrade.demo.samples import (
     grade_id,
     sample_names,
 )
+from floatgrade.demo.unusual import unusual_work
 from floatgrade.errors import CourseError
 
 MARKER = ".floatgrade-demo"
@@ -84,10 +86,7 @@ def _sample_class(course: Course, assignment: str) -> Iterator[File]:
     file = f"{assignment}.ipynb"
 
     def work(student: str, sample: str | None, change: Change = bool) -> File:
-        notebook = answered(course, assignment, sample, student if sample else None)
-        if sample and sample != student:
-            _shorten_written_answers(notebook)
-        change(notebook)
+        change(notebook := _own_notebook(course, assignment, student, sample))
         return student, file, as_file(notebook)
 
     def after_answers(code: str) -> Change:
@@ -115,6 +114,9 @@ def _sample_class(course: Course, assignment: str) -> Iterator[File]:
     yield "right_mistyped_id", file, work("right_mistpyed_id", "right")[2]
     yield "truncated", file, work("truncated", "right")[2][:2000]
 
+    if assignment == "softmax":
+        yield from unusual_work(partial(_own_notebook, course, assignment))
+
     yield from pasters(course, assignment)
     skip = every_cell(lambda cell: cell["metadata"].update(tags=["skip-execution"]))
     yield work("blank_skips_tests", None, skip)
@@ -124,8 +126,10 @@ def _sample_class(course: Course, assignment: str) -> Iterator[File]:
         yield work("blank_edits_gradebook", None, after_answers(tamper))
 
 
-def _shorten_written_answers(notebook: Notebook) -> None:
-    """A student who reuses a sample would otherwise be flagged for copying its written answer."""
-    for cell in notebook["cells"]:
+def _own_notebook(course: Course, assignment: str, student: str, sample: str | None) -> Notebook:
+    """With the student's own id. Reusing a sample's written answer would count as copying it."""
+    notebook = answered(course, assignment, sample, student if sample else None)
+    for cell in notebook["cells"] if sample and sample != student else ():
         if grade_id(cell).startswith("explain_"):
-            cell["source"] = "I ran out of time for this one."
+            cell["source"] = "It comes down to the range of the format, and to its gaps."
+    return notebook

@@ -1,11 +1,10 @@
 """Sample students whose honest work on `softmax` is written in unusual ways or places."""
 
 import io
-import json
 import zipfile
 from collections.abc import Callable, Iterator
 
-from floatgrade.demo.samples import Notebook, code_cell, grade_id
+from floatgrade.demo.samples import File, Notebook, as_file, code_cell, grade_id
 
 _BODY = """\
     wide = z.astype({dtype})
@@ -34,7 +33,7 @@ _FILE = "softmax.ipynb"
 Work = Callable[[str, str | None], Notebook]  # a student's notebook, with a sample's answers
 
 
-def unusual_work(work: Work) -> Iterator[tuple[str, str, bytes]]:
+def unusual_work(work: Work) -> Iterator[File]:
     """Each student's name, with the name and content of a file that they hand in."""
     for student, texts in _STYLES.items():
         cells = (notebook := work(student, "right"))["cells"]
@@ -42,22 +41,22 @@ def unusual_work(work: Work) -> Iterator[tuple[str, str, bytes]]:
         answer, cells[place : place + 1] = cells[place], map(code_cell, texts)
         own = next(cell for cell in cells[place:] if _HEADER in cell["source"])
         own.update(metadata=answer["metadata"])
-        yield student, _FILE, _saved(notebook)
+        yield student, _FILE, as_file(notebook)
 
     notebook, text = _without_written_answer(work(student := "right_written_at_the_end", "right"))
     notebook["cells"].append({"cell_type": "markdown", "metadata": {}, "source": text})
-    yield student, _FILE, _saved(notebook)
+    yield student, _FILE, as_file(notebook)
 
     notebook, text = _without_written_answer(work(student := "right_written_in_a_file", "right"))
-    yield student, _FILE, _saved(notebook)
+    yield student, _FILE, as_file(notebook)
     yield student, "answer.txt", text.encode()
 
     with zipfile.ZipFile(archive := io.BytesIO(), "w") as files:
-        files.writestr(f"homework/{_FILE}", _saved(work(student := "right_in_a_zip", "right")))
-    yield student, _FILE, _saved(work(student, None))
+        files.writestr(f"homework/{_FILE}", as_file(work(student := "right_in_a_zip", "right")))
+    yield student, _FILE, as_file(work(student, None))
     yield student, "homework.zip", archive.getvalue()
 
-    yield "blank_beside_a_script", _FILE, _saved(work("blank_beside_a_script", None))
+    yield "blank_beside_a_script", _FILE, as_file(work("blank_beside_a_script", None))
     yield "blank_beside_a_script", "softmax.py", _STYLES["right_then_spoilt"][0].encode()
 
 
@@ -69,7 +68,3 @@ def _without_written_answer(notebook: Notebook) -> tuple[Notebook, str]:
     cell = notebook["cells"][_place(notebook, "explain_shift")]
     text, cell["source"] = cell["source"], "YOUR ANSWER HERE"
     return notebook, text
-
-
-def _saved(notebook: Notebook) -> bytes:
-    return json.dumps(notebook, indent=1).encode()
