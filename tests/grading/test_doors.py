@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 from floatgrade.plugins.export import Export
-from tests.grading.classroom import RIGHT, UNSHIFTED, Classroom, cell, right_after, run
+from tests.grading.classroom import QUICK_START, RIGHT, UNSHIFTED, Classroom, cell, right_after, run
 from tests.grading.leaks import leaks_under, secrets
+from tests.stored import STORED
 
 
 @pytest.fixture(scope="module")
@@ -186,3 +187,17 @@ def test_a_formgrader_that_is_older_than_the_course_asks_for_a_restart(room, els
     run(sys.executable, "-c", FORMGRADER, cwd=elsewhere.root)
     assert not (elsewhere.root / "ran").exists()
     assert room.totals() == {"a": 16}
+
+
+def test_in_another_folder_nbgrader_loads_only_the_patches_and_keeps_its_own_ways(tmp_path):
+    (tmp_path / "source/hw").mkdir(parents=True)
+    shutil.copy(STORED / "course/gradebook.db", tmp_path)  # a new one would need alembic on PATH
+    script = (
+        "from nbgrader.apps.api import NbGraderAPI; import floatgrade.plugins.doors; "
+        "api = NbGraderAPI(); "
+        "assert 'remark' not in api.get_assignment('hw'); "
+        "assert 'Traceback' in api.autograde('hw', 'a')['error']; "
+        "print(*{name.split('.')[1] for name in sys.modules if name.startswith('floatgrade.')})"
+    )
+    loaded = run(sys.executable, "-c", QUICK_START + script, cwd=tmp_path).stdout
+    assert set(loaded.split()) == {"errors", "plugins"}

@@ -1,17 +1,14 @@
 """Formgrader and the feedback page, in Chromium."""
 
-import json
-import os
-import secrets
-import subprocess
-import sys
-import time
+import contextlib
 
 import pytest
 from playwright.sync_api import expect
 
+from floatgrade.cli import main
 from floatgrade.demo.samples import code_cell
-from tests.grading.classroom import QUICK_START, UNSHIFTED, cell
+from tests.grading.classroom import UNSHIFTED, cell
+from tests.grading.instructor import jupyter_server
 
 SCRIPT = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
 WRITTEN = f"Since a < b:\n\n</pre>{SCRIPT}\n\n[here](javascript:alert(1)) $x$ ![](/pixel.png)"
@@ -39,32 +36,17 @@ def room(shared_room):
 @pytest.fixture(scope="module")
 def formgrader(room, browser, tmp_path_factory):
     """A page that is signed in to a Jupyter server in the course, and Formgrader's address."""
-    home, token = tmp_path_factory.mktemp("jupyter"), secrets.token_hex()
-    folders = {f"JUPYTER_{kind}_DIR": str(home) for kind in ("RUNTIME", "CONFIG", "DATA")}
-    command = [
-        sys.executable,
-        "-c",
-        QUICK_START + "from jupyter_server.serverapp import main; main()",
-    ]
-    unused = ("jupyter_lsp", "jupyterlab", "jupyterlab_jupytext", "notebook", "notebook_shim")
-    command += [f"--ServerApp.jpserver_extensions={dict.fromkeys(unused, False)}"]
-    command += ["--allow-root", "--ip=127.0.0.1", "--port=0"]
-    environment = os.environ | folders | {"JUPYTER_TOKEN": token}
-    with subprocess.Popen(command, cwd=room.root, env=environment) as server:
-        try:
-            while not any(home.glob("jpserver-*-open.html")):
-                assert server.poll() is None
-                time.sleep(0.05)
-            address = json.loads(next(home.glob("jpserver-*.json")).read_text())["url"]
-            page = browser.new_page()
-            page.set_default_timeout(PATIENCE)
-            # Formgrader itself asks a CDN for MathJax.
-            page.route(lambda url: not url.startswith(address), lambda route: route.abort())
-            page.goto(f"{address}formgrader/?token={token}")
-            yield page, f"{address}formgrader"
-            page.close()
-        finally:
-            server.terminate()
+    with jupyter_server(room.root, tmp_path_factory.mktemp("jupyter"), lab=True) as (
+        address,
+        token,
+    ):
+        page = browser.new_page()
+        page.set_default_timeout(PATIENCE)
+        page.route(lambda url: not url.startswith((address, "blob:")), lambda route: route.abort())
+        page.goto(f"{address}api/status?token={token}")
+        page.goto(f"{address}formgrader/?token={token}")
+        yield page, f"{address}formgrader"
+        page.close()
 
 
 def test_an_instructor_grades_marks_and_writes_feedback(room, formgrader, browser):
@@ -106,3 +88,17 @@ def test_an_instructor_grades_marks_and_writes_feedback(room, formgrader, browse
     assert reader.evaluate("document.documentElement.scrollWidth") <= 360
     assert requests == [reader.url]
     reader.close()
+
+
+def test_the_reports_links_work_in_jupyterlab(room, formgrader):
+    page, address = formgrader
+    room.hand_in("truncated", b"{")
+    room.grade()
+    with contextlib.chdir(room.root):
+        assert main(["report"]) == 0
+    page.goto(address.replace("/formgrader", "/lab/tree/report.html"))
+    report = page.frame_locator(".jp-HTMLViewer iframe")
+    heading = report.locator("#attention-softmax")
+    report.get_by_role("link", name="need attention").click()
+    expect(heading).to_be_in_viewport(timeout=PATIENCE)
+    expect(report.locator("#attention-softmax:target")).to_have_count(1)

@@ -49,6 +49,15 @@ def test_it_opens_whole_and_regrades_to_the_same_scores(stored):
     assert stored.feedback("late_worse").count("The on-time work counts") == 1
 
 
+def test_a_mistyped_due_date_loses_no_attempt(stored):
+    for due, score in (("2025-11-02", 0), ("2026-11-02", 19)):
+        with stored.gradebook() as gradebook:
+            gradebook.update_or_create_assignment("softmax", duedate=f"{due} 11:00:00 UTC")
+        stored.grade()
+        grade = read_grades(stored.course, "softmax").students["late_worse"]
+        assert grade.score == score
+
+
 def test_marks_are_held_for_a_check_if_the_record_of_their_answer_is_damaged(stored):
     for student in GRADES.keys() - {"marked"}:
         shutil.rmtree(stored.root / "submitted" / student)

@@ -145,7 +145,7 @@ class Entry:
             standing.penalty = self.ledger.penalty(self.student, standing.earned, late)
         return standings
 
-    def show(self, attempt: Graded, standings: dict[str, Standing]) -> None:
+    def show(self, attempt: Graded, other: Graded | None, standings: dict[str, Standing]) -> None:
         """Make this the attempt that nbgrader's rows describe."""
         self.rows.submission["timestamp"] = attempt.timestamp
         for notebook in self.ledger.source.notebooks:
@@ -163,6 +163,8 @@ class Entry:
                 row["flagged"], self.history.raised[notebook.name] = bool(raised), raised
             for cell in _markable(notebook):
                 self._show_cell(row["id"], notebook.name, cell, result, standing)
+                rival = other.notebooks[notebook.name].digests.get(cell.id) if other else None
+                self.history.cell(notebook.name, cell.id).rival = rival
 
     def _show_cell(
         self, row_id: str, book: str, cell: SourceCell, result: NotebookResult, standing: Standing
@@ -234,7 +236,7 @@ def _carries_over(known: CellHistory, digest: str, rival: str | None) -> bool:
         return False
     if digest == known.shown:
         return known.is_old
-    return rival != known.shown
+    return rival != known.shown and digest != known.rival
 
 
 def _score(mark: Mark, automatic: float | None) -> float | None:

@@ -32,6 +32,7 @@ class CellHistory(Struct, omit_defaults=True):
     """The marks on one student's answers to one cell."""
 
     shown: str = ""  # the digest of the answer that Formgrader shows
+    rival: str | None = None  # that of the attempt which it was weighed against
     entered: Mark = NO_MARK  # what the gradebook held when we last looked
     is_old: bool = False  # `entered` was given to an answer that `shown` has replaced
     marks: dict[str, Mark] = {}  # by digest

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -121,16 +122,27 @@ class Grader:
             work.flags.append(work.time_problem)
         return work
 
-    def _stored(self, student: _Student, *, on_time: bool) -> Graded | None:
-        """The last result in the student's record, or the last one for work that was on time."""
+    def _stored(self, student: _Student, until: datetime | None) -> Graded | None:
+        """The last result in the student's record, or the last for work handed in by `until`."""
         for attempt in reversed(student.record.attempts if student.record else ()):
-            is_late = self.ledger.seconds_late(student.name, attempt.timestamp)
-            fits = attempt.notebooks.keys() == self.ledger.notebook_ids.keys()
-            if fits and not (on_time and (is_late or not attempt.timestamp)):
+            in_time = not until or (attempt.timestamp and attempt.timestamp <= until)
+            if in_time and attempt.notebooks.keys() == self.ledger.notebook_ids.keys():
                 # Release 0.1.0 stored its choice between two attempts among the flags and notes.
                 books = {name: _without(each, REMARKS) for name, each in attempt.notebooks.items()}
                 return replace(attempt, notebooks=books)
         return None
+
+    def _only_result_left(self, student: _Student, latest: Graded) -> Graded | None:
+        """An earlier attempt that release 0.1.0 graded, but did not collect and kept no copy of."""
+        record, receipts = student.record, student.attempts[0].work.receipts
+        if not (record and latest.timestamp):
+            return None
+        if not (record.other or record.passed_over or record.receipts != receipts):
+            return None  # it is the same work, though its time stamp may now be read otherwise
+        if not (earlier := self._stored(student, latest.timestamp - timedelta.resolution)):
+            return None
+        copies = Attempts(self.course, student.name, self.source.name).all()
+        return None if earlier.timestamp in (copy.time for copy in copies) else earlier
 
     def _graded(self, student: _Student, attempt: _Attempt, result: Result) -> Graded:
         graded = Graded(
@@ -140,23 +152,23 @@ class Grader:
         )
         for notebook in graded.notebooks.values():
             notebook.flags += attempt.work.flags
-        if earlier := self._stored(student, on_time=attempt is not student.attempts[0]):
+        until = None if attempt is student.attempts[0] else self.ledger.deadline(student.name)
+        if earlier := self._stored(student, until):
             _keep_earlier_results(graded, earlier)
         return graded
 
     def _gather(self, student: _Student) -> tuple[Entry, Work]:
         latest, *on_time = (attempt.graded for attempt in student.attempts if attempt.graded)
-        rival, record, receipts = None, student.record, student.attempts[0].work.receipts
+        spare, rival = self._only_result_left(student, latest), None
         if self.ledger.seconds_late(student.name, latest.timestamp):
             if on_time:
                 rival = on_time[0]
-            elif record and (record.other or record.passed_over or record.receipts != receipts):
-                # Release 0.1.0 kept no copy of work that it did not collect, but only its result.
-                rival = self._stored(student, on_time=True)
-        entry = Entry(self.ledger, student.name, record, latest)
+            elif spare and not self.ledger.seconds_late(student.name, spare.timestamp):
+                rival = spare
+        entry = Entry(self.ledger, student.name, student.record, latest)
         for attempt in filter(None, (latest, rival)):
             self.ids.reflag(student.name, attempt.notebooks)
-        return entry, Work(latest, rival, receipts)
+        return entry, Work(latest, rival, spare, student.attempts[0].work.receipts)
 
     def _store(self, student: _Student, *, ran: bool) -> Outcome:
         work = student.attempts[0].work

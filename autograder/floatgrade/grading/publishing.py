@@ -50,6 +50,7 @@ class Work:
 
     latest: Graded
     on_time: Graded | None  # if the latest is late, the last one that was not
+    spare: Graded | None  # an earlier one with no copy in attempts/, should the deadline move
     receipts: dict[str, bytes]
 
 
@@ -69,7 +70,7 @@ def publish(
         fingerprint=shown.fingerprint,
         notebooks=shown.notebooks,
         timestamp=shown.timestamp,
-        other=choice.other,
+        other=choice.other or work.spare,
         receipts=work.receipts,
     )
     terms = fingerprint(
@@ -84,7 +85,7 @@ def publish(
     fell_now = history.fell_from is not None and not history.fall_listed
     history.fall_listed |= listed and fell_now
     if ledger.writes:
-        entry.show(shown, standings)
+        entry.show(shown, choice.other, standings)
         _write(entry, record, standings, choice.remark, surely=listed or pages, pages=pages)
     flagged, fell_from = entry.is_flagged(), history.fell_from
     return Outcome(

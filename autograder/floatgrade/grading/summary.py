@@ -28,6 +28,7 @@ class Summary:
         self.graded = self.unchanged = self.to_mark = 0
         self.scores: Rows = []
         self.falls: Rows = []
+        self.choices: Rows = []
         self.problems: Rows = []
         self.ran_inside: set[str] = set()
 
@@ -37,7 +38,9 @@ class Summary:
         is_open = any(None in standing.scores.values() for standing in outcome.standings.values())
         scored = not (is_open and any(each.cause for each in outcome.record.notebooks.values()))
         self.to_mark += scored and is_open
-        self.problems += [(outcome.student, problem) for problem in outcome.problems()]
+        for text in outcome.problems():
+            rows = self.choices if text == outcome.choice.remark else self.problems
+            rows.append((outcome.student, text))
         self.ran_inside.update(*(each.ran_inside for each in outcome.record.notebooks.values()))
         score = points(outcome.score) if scored else "no score"
         if self.each:
@@ -61,6 +64,9 @@ class Summary:
                 f"{self.to_mark} with an answer to mark, "
                 f"by `floatgrade mark {self.assignment}` or in Formgrader."
             )
+        if self.choices:
+            yield f"{len(self.choices)} handed in again after the deadline:"
+            yield from table(self.choices)
         if self.falls:
             yield f"{len(self.falls)} {'grade' if len(self.falls) == 1 else 'grades'} fell:"
             yield from table(self.falls)

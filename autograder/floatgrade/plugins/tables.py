@@ -142,6 +142,9 @@ class Tables:
         if isinstance(grades, str):
             return row | {"state": "not graded", "remark": f"Out of date. {grades}"}
         remarks = []
+        if row.get("timestamp") and (zone := course.zone):
+            moment = dates.from_stored(datetime.fromisoformat(row["timestamp"]), zone)
+            row["display_timestamp"] = moment.strftime(self.stock.timestamp_format)
         if grade := grades and grades.students.get(student):
             standings = [each for name, each in grade.standings.items() if notebook in (None, name)]
             if standings:
@@ -179,7 +182,7 @@ def _remarks(grade: Grade) -> list[str]:
     if grade.state == "not graded":
         remarks.append(f"Out of date. {grade.reason}")
     elif not grade.scored:
-        remarks.append(f"No grade. {grade.reason}")
+        remarks.append(f"Needs attention. {grade.reason}")
     elif grade.state == "flagged":
         remarks.append(f"Flagged. {grade.reason}")
     if grade.seconds_late:
