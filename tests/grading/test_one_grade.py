@@ -151,6 +151,7 @@ def test_a_removed_student_stays_out(instructor, formgrader):
 def test_a_time_stamp_is_read_as_a_due_date_is(instructor, stamp, grade):
     instructor.hand_in("b", instructor.work("right"), "hw.ipynb", "hw")
     instructor.hand_in("b", stamp, "timestamp.txt", "hw")
+    instructor.command("due hw 2026-03-01 12:00 +00:00")  # the same moment, and no new zone
     said = instructor.command("grade")
     assert grade in said if "could" in grade else instructor.table()["b"]["hw"] == grade
 

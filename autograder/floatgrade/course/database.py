@@ -91,7 +91,7 @@ class Gradebook(api.Gradebook):  # type: ignore[misc]
     ) -> None:
         try:
             if error is None:
-                self.db.rollback()
+                self.db.close()  # drops what the caller did not commit
                 self._remember_students(set())
         except DBAPIError as late_error:
             error = late_error

@@ -70,6 +70,7 @@ def matching(names: list[str], pattern: str) -> list[str]:
 
 class StoredZone(msgspec.Struct):
     zone: str
+    carries_over: bool = True  # to the next due date
     version: int = 1
 
 
@@ -116,7 +117,7 @@ class Course:
 
     @property
     def zone(self) -> tzinfo | None:
-        """The time zone of the last due date that was set."""
+        """The last time zone that was named for a due date."""
         stored = load_versioned(self.root / ZONE_FILE, StoredZone)
         return dates.split_zone(f"at {stored.zone}")[1] if stored else None
 
@@ -229,7 +230,11 @@ class Course:
 
     def _lock_file(self) -> filelock.BaseFileLock:
         # One object for each path, so that a thread which holds the lock may take it again.
-        return filelock.FileLock(self.root.resolve() / ".floatgrade.lock", is_singleton=True)
+        path, mode = (
+            self.root.resolve() / ".floatgrade.lock",
+            0o664 if self.layout.groupshared else 0o644,
+        )
+        return filelock.FileLock(path, mode=mode, is_singleton=True)
 
     def write(self, path: Path, content: bytes) -> None:
         """Replace a file in one step, so that a kill leaves it whole, unless it is the same."""

@@ -10,6 +10,7 @@ from sqlalchemy import select
 from floatgrade.course import dates
 from floatgrade.course.folder import ZONE_FILE, Course, StoredZone
 from floatgrade.course.logins import login_name
+from floatgrade.course.records import load_versioned
 from floatgrade.errors import CourseError
 
 
@@ -43,15 +44,18 @@ class Schedule:
 
     @property
     def zone(self) -> tzinfo | None:
-        return self.course.zone
+        """The zone of the last due date that was set, for a date that names none."""
+        stored = load_versioned(self.zone_file, StoredZone)
+        return self.course.zone if stored and stored.carries_over else None
 
     def set_due(self, text: str | None) -> None:
         moment = dates.read_moment(text, self.zone) if text is not None else None
         # A bare offset is not carried over: the next date may be across a change of the clocks.
         if moment and ("/" in (zone := str(moment.tzinfo)) or zone == "UTC"):
             self.course.write(self.zone_file, msgspec.json.encode(StoredZone(zone)))
-        elif moment:
-            self.zone_file.unlink(missing_ok=True)
+        elif moment and (named := self.course.zone):  # time stamps are still read in it
+            stored = StoredZone(str(named), carries_over=False)
+            self.course.write(self.zone_file, msgspec.json.encode(stored))
         self.assignment.duedate = moment and dates.to_stored(moment)
         self.gradebook.db.commit()
 
