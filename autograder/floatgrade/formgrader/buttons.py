@@ -58,6 +58,9 @@ def commands_for(button: str, form: Form) -> tuple[str, list[Command]]:
             return f"Collect and grade {name}", commands
         case "grade":
             return f"Grade {name}", [["floatgrade", "grade", "--", name]]
+        case "mark":
+            command = ["floatgrade", "mark", *form.options("markers"), "--", name]
+            return f"Pages for the markers of {name}", [command]
         case "feedback":
             return f"Release feedback on {name}", [_nbgrader("release_feedback", name)]
         case "report":

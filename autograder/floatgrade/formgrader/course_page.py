@@ -108,11 +108,11 @@ class Result(_Handler):
 
     @web.authenticated
     def get(self, name: str) -> None:
-        if (path := self.run.files().get(name) if self.run else None) is None:
+        if (run := self.run) is None or (path := run.files().get(name)) is None:
             self.redirect(f"{self.base_url}/formgrader/course")  # a later button has replaced it
             return
         self.set_header("Cache-Control", "no-store")
-        if name != REPORT:
+        if path != run.results / REPORT:
             self.set_header("Content-Type", "application/octet-stream")
             self.set_attachment_header(name)
         self.write(path.read_bytes())

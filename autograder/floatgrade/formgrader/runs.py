@@ -12,6 +12,8 @@ import threading
 from pathlib import Path, PureWindowsPath
 
 Command = list[str]  # a module, and its arguments
+# Commands write these to fixed places, and print the names of those that they have written.
+_KEPT_IN_COURSE = ("returns/*.zip", "marking/*/*.html")
 
 
 class Run:
@@ -73,9 +75,9 @@ class Run:
         if not self.succeeded:
             return {}
         output = self.output()
-        zips = [path for path in self.root.glob("returns/*") if path.name in output]
-        made = sorted(path for path in self.results.rglob("*") if path.is_file())
-        return {path.name: path for path in (*made, *sorted(zips))}
+        kept = sorted(path for pattern in _KEPT_IN_COURSE for path in self.root.glob(pattern))
+        named = [path for path in kept if str(path.relative_to(self.root)) in output]
+        return {path.name: path for path in (*sorted(self.results.iterdir()), *named)}
 
     def discard(self) -> None:
         """Delete its files."""

@@ -100,7 +100,12 @@
     {% endcall %}</dd>
     {% if each.collected %}
     <dt>Written answers</dt>
-    <dd><a class="btn btn-default" href="{{ base_url }}/formgrader/gradebook/{{ name }}">Mark in Formgrader</a></dd>
+    <dd>{% call form(each.name) %}
+      <input class="form-control when" name="markers" aria-label="Markers" placeholder="How many markers, or their names">
+      {{ button("mark", "Write marking pages") }}
+      <a class="btn btn-default" href="{{ base_url }}/formgrader/gradebook/{{ name }}">Mark in Formgrader</a>
+      <p class="help-block">A marker opens their page from disk, and saves a file of marks. Import those files below.</p>
+    {% endcall %}</dd>
     {% if has_exchange %}
     <dt>Feedback</dt>
     <dd>{% call form(each.name) %}{{ button("feedback", "Release feedback") }}{% endcall %}</dd>
@@ -138,7 +143,7 @@
       {{ which_assignment("Work out the assignment") }}
       {{ button("import", "Import") }}
       <p class="help-block">
-        Choose a roster, or a zip of submissions. The roster has {{ students | length }} now.
+        Choose a roster, a zip of submissions, or markers' files.
         {% if on_a_hub %}A new student also needs an account on the hub, which only its administrator can make.{% endif %}
       </p>
     {% endcall %}</dd>
