@@ -51,7 +51,7 @@ class Visitor:
 def choose(page, menu, item):
     """From JupyterLab's menu bar."""
     page.locator(".lm-MenuBar-item", has_text=re.compile(f"^{menu}$")).click()
-    page.locator(".lm-Menu-itemLabel", has_text=re.compile(f"^{item}$")).click()
+    page.locator(".lm-Menu-itemLabel:visible", has_text=re.compile(f"^{item}$")).first.click()
 
 
 def turn_to(page, tab):

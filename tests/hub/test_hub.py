@@ -160,6 +160,8 @@ def grade_and_mark(instructor, right, unshifted):
     graded = server.course / "autograded" / unshifted.id / "softmax/softmax.ipynb"
     assert "PermissionError" in graded.read_text()
 
+    instructor.press(softmax, "Write marking pages", markers="first, second")
+    assert "cancels" in instructor.download("first.html").read_text()
     instructor.open_answers(right)
     sees(page.locator(".nbgrader_cell", has_text="cancels").locator(".MathJax"))
     instructor.mark("explain_shift", "2", "Say why it cannot overflow.")
@@ -179,6 +181,10 @@ def grade_and_mark(instructor, right, unshifted):
 
 def export_and_report(instructor, right, unshifted):
     page = instructor.page
+    roster = f"id,first name,last name\n{right.id},Right,Answer\n".encode()
+    file = {"name": "roster.csv", "mimeType": "text/csv", "buffer": roster}
+    page.get_by_label("Files to import").set_input_files(file)
+    assert "1 updated" in instructor.press(page, "Import")
     instructor.press(page, "Export grades")
     with instructor.download("grades.csv").open(encoding="utf-8-sig") as file:
         exported = {row["id"]: row["softmax"] for row in csv.DictReader(file)}

@@ -22,3 +22,11 @@ document.addEventListener("submit", (event) => {
   if (posted) event.preventDefault();
   posted = true;
 });
+
+// JupyterLab's frame allows neither downloads nor new tabs, so its own page follows such links.
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[target], a[download]");
+  if (!link || window === window.top) return;
+  event.preventDefault();
+  window.top.document.importNode(link).click();
+});
