@@ -4,6 +4,7 @@ import json
 import shutil
 import sys
 import tomllib
+from functools import partial
 
 import nbformat
 import pytest
@@ -15,10 +16,11 @@ from book.extension import execution, kernel
 from floatbook.content import ROOT
 from floatbook.publishing import contents, first_cell
 from floatbook.publishing.source import code_cells, read_notebook
-from floatgrade.course.creation import bundled_assignments, source_notebook
+from floatgrade.course.creation import bundled_assignments
 from tests.fixtures.books import SUB_PATH, served
 from tests.grading.classroom import RIGHT, cell, floatgrade
-from tests.platforms.programs import uv
+from tests.platforms.assignments import expect_the_same_tasks, solved
+from tests.platforms.programs import run, uv
 
 pytestmark = pytest.mark.platforms
 
@@ -98,9 +100,13 @@ def test_a_page_runs_and_its_prose_is_still_true(page, lowest, store, monkeypatc
 
 @pytest.mark.parametrize("name", bundled_assignments())
 def test_an_assignments_solution_passes_every_test(name, lowest, tmp_path):
-    notebook = source_notebook(name, seed=2**62 + 1)
+    notebook = solved(name)
     notebook.cells.append(nbformat.v4.new_code_cell("import numpy; print(numpy.__version__)"))
     assert execute(notebook, lowest, tmp_path).split()[-1] == FLOORS["numpy"]
+
+
+def test_personal_tasks_are_the_graders(lowest, tmp_path):
+    expect_the_same_tasks(partial(run, lowest), tmp_path)
 
 
 def test_no_floor_is_above_what_colab_has():
@@ -114,7 +120,8 @@ def test_a_handout_installs_beside_colabs_packages_and_changes_none(tmp_path):
     shutil.unpack_archive(tmp_path / "course/handouts/softmax.zip", tmp_path)
     folder = tmp_path / "softmax"
     notebook = nbformat.read(folder / "softmax.ipynb", as_version=4)
-    notebook.cells = [c for c in notebook.cells if not c.get("id", "").startswith("stretch")]
+    first_test = next(n for n, each in enumerate(notebook.cells) if each.id.startswith("test_"))
+    del notebook.cells[first_test + 1 :]
     cell(notebook, "softmax").source = RIGHT
     notebook.cells.insert(0, nbformat.v4.new_code_cell("import ipywidgets, matplotlib, numpy"))
     assert "Installing floatbook-" in execute(notebook, python, folder)

@@ -10,8 +10,8 @@ from pathlib import Path
 from floatbook.content import ROOT
 from tests.platforms.programs import HOME, conda, debian, locked, run, uv
 
-# Wine 8 cannot load later builds of rpds-py, nor run Python 3.12.
-WINE_LIMITS = ["rpds-py==0.18.0"]
+# Packages built with Rust need one function that Wine 8 has only under an older name.
+FORWARDER = "LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n"
 WINE_SETTINGS = {
     "WINEPREFIX": str(HOME / "wine"),
     "WINEDEBUG": "-all",
@@ -40,12 +40,15 @@ def open_windows(scratch):
         settings = {"PATH": str(Path(sys.executable).parent), "PYTHONIOENCODING": "cp1252"}
         yield Windows([sys.executable], {**os.environ, **settings})
         return
-    debian("wine", "wine64")
+    debian("wine", "wine64", "binutils-mingw-w64-x86-64")
     # Linux's settings for Python and Jupyter mean nothing there.
     environment = {name: os.environ[name] for name in ("PATH", "HOME")} | WINE_SETTINGS
     with locked("wine"):
-        folder = conda("windows", "--platform", "win-64", "python=3.11")
+        folder = conda("windows", "--platform", "win-64", "python=3.11")  # 3.12 stops in Wine 8
         _install(folder, scratch)
+        (scratch / "forwarder.def").write_text(FORWARDER)
+        link = ("x86_64-w64-mingw32-ld", "--shared", "--entry=0", scratch / "forwarder.def")
+        run(*link, "-o", folder / "bcryptprimitives.dll")
         try:
             if not (HOME / "wine/ready").exists():
                 run(
@@ -70,7 +73,7 @@ def _install(folder, scratch):
         *("pip", "install", "--python", sys.executable, "--target", packages),
         *("--python-platform=windows", "--python-version=3.11", "--only-binary=:all:"),
         *("--reinstall-package=floatbook", "--reinstall-package=floatgrade"),
-        *(f"floatbook[lab] @ {book.as_uri()}", grader, *WINE_LIMITS),
+        *(f"floatbook[lab] @ {book.as_uri()}", grader),
     )
     # --target leaves Jupyter's files among the packages.
     for name in "etc", "share":
