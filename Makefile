@@ -2,16 +2,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 PEERS := .venv-peers/bin
 SAMPLE_COURSE := _build/sample-course
+# floatgrade's exit status where it cannot confine code, as on a Mac with no container engine.
+NO_SANDBOX := 3
 SITE_PACKAGES := -c "import sysconfig; print(sysconfig.get_path('purelib'))"
 
 .PHONY: all test lint test-peers test-hub test-platforms bench clean has-python has-node has-chromium
 
 all: .venv/ready | has-node
 	$(BIN)/floatbook build
-	$(BIN)/floatgrade demo $(SAMPLE_COURSE)
+	$(BIN)/floatgrade demo $(SAMPLE_COURSE) || [ $$? = $(NO_SANDBOX) ]
 	@echo
 	@echo "The book:          _build/html/index.html (serve it with $(BIN)/floatbook serve)"
-	@echo "The graded class:  $(SAMPLE_COURSE) (each student's page is under feedback/)"
+	@if [ -d $(SAMPLE_COURSE)/feedback ]; then \
+		echo "The graded class:  $(SAMPLE_COURSE) (each student's page is under feedback/)"; \
+	else echo "To have the sample class graded, start Docker or Podman and run make again."; fi
 
 test: lint | has-chromium
 	$(BIN)/pytest --numprocesses 2 --dist loadfile

@@ -1,7 +1,11 @@
+import os
+
 import pytest
 from hypothesis import settings
 
 pytest_plugins = [f"tests.fixtures.{name}" for name in ("browsing", "books", "lab", "widgets")]
+
+os.environ["FLOATGRADE_ENGINE"] = "none"  # a test that wants a container says so
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -15,7 +15,7 @@ import sys
 from typing import Any
 
 import floatgrade.commands
-from floatgrade.errors import CourseError
+from floatgrade.errors import CourseError, NoSandboxError
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -47,7 +47,7 @@ def main(argv: list[str] | None = None) -> int:
         arguments.run(arguments)
     except (CourseError, OSError) as error:
         print(f"floatgrade: {error}", file=sys.stderr)
-        return 1
+        return 3 if isinstance(error, NoSandboxError) else 1
     except KeyboardInterrupt:
         print("floatgrade: stopped. Run it again to finish.", file=sys.stderr)
         return 130

@@ -7,3 +7,7 @@ class CourseError(Exception):
 
 class UngradableError(Exception):
     """One submission cannot be graded. The message is its "needs attention" cause."""
+
+
+class NoSandboxError(CourseError):
+    """This machine has no way to confine students' code, so none was run."""

@@ -34,6 +34,7 @@ class Policy(Struct, frozen=True):
     confined: bool = True
     hidden: tuple[str, ...] = ()  # unreadable even inside a folder that Python needs
     readable: tuple[str, ...] = ()
+    by_user: bool = False  # as another user, not by Landlock: only in a container of its own
 
 
 class SourceCell(Struct, frozen=True):

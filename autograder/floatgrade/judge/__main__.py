@@ -4,45 +4,49 @@ import contextlib
 import gc
 import os
 import select
-import socket
 import threading
 import traceback
 
 from msgspec import msgpack
 
-from floatgrade.errors import CourseError
+from floatgrade.errors import NoSandboxError
 from floatgrade.model import Job, Result
 from floatgrade.sandbox.process import ForkServer
 from floatgrade.sandbox.wire import frame, read_frame
 
 
-def _exit_when_orphaned() -> None:
+def _exit_when_orphaned(jobs: int) -> None:
     """A killed grader must not leave a job running. The fork server then ends the student's."""
     hangup = select.poll()
-    hangup.register(0, select.POLLHUP)
+    hangup.register(jobs, select.POLLHUP)
     hangup.poll()
     os._exit(1)
 
 
 def main() -> None:
-    channel, server = socket.socket(fileno=0), ForkServer()
-    threading.Thread(target=_exit_when_orphaned, daemon=True).start()
+    # Tests must neither read the next job nor print into the result.
+    jobs, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    for descriptor in (0, 1):
+        os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
+    server = ForkServer()
+    threading.Thread(target=_exit_when_orphaned, args=[jobs.fileno()], daemon=True).start()
     gc.set_threshold(50_000)  # nearly all that it allocates is freed without the collector
     # While the fork server does its own imports:
     from floatgrade.judge.examiners import second_server
     from floatgrade.judge.job import grade
 
-    jobs = channel.makefile("rb")
     while message := read_frame(jobs):
         job = msgpack.decode(message, type=Job)
+        answer: Result | str
         try:
-            channel.sendall(frame(grade(job, server)))
-        except CourseError as error:
-            channel.sendall(frame(str(error)))
+            answer = grade(job, server)
+        except NoSandboxError as error:
+            answer = str(error)
         except Exception as error:
             cause = f"The grader failed on it: {traceback.format_exception_only(error)[-1]}"
-            channel.sendall(frame(Result.refused(job.source, cause.strip(), retry=True)))
-            break
+            answer = Result.refused(job.source, cause.strip(), retry=True)
+        answers.write(frame(answer))
+        answers.flush()
     server.close()
     if second_server.cache_info().currsize:
         second_server().close()

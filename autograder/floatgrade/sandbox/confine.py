@@ -17,23 +17,27 @@ from floatgrade.sandbox.paths import readable_paths
 
 def prepare(policy: Policy, hide_checker: bool) -> None:
     """In the fork server: do the slow parts once, and adopt orphans so that none escapes."""
-    ctypes.set_errno(0)  # the landlock package takes a stale errno for a failure
-    landlock_abi_version()
-    readable_paths(policy, hide_checker)
-    syscalls.compiled_filter()
+    if not policy.by_user:
+        ctypes.set_errno(0)  # the landlock package takes a stale errno for a failure
+        try:
+            landlock_abi_version()
+        except Exception:
+            raise OSError("Linux offers no Landlock, which needs version 5.13 or later") from None
+        readable_paths(policy, hide_checker)
+    syscalls.compiled_filter(not policy.by_user)
     pyprctl.set_child_subreaper(True)
 
 
 def confine(policy: Policy, hide_checker: bool, scratch: Path) -> int:
     """Confine this process to `scratch`. Returns the seccomp listener, for the judge."""
-    _set_limits(policy.limits)
+    set_limits(policy.limits)
     _restrict_files(policy, hide_checker, scratch)
     pyprctl.CapState(effective=set(), permitted=set(), inheritable=set()).set_current()
     pyprctl.set_pdeathsig(signal.SIGKILL)
-    return syscalls.load_filter()
+    return syscalls.load_filter(supervised=True)
 
 
-def _set_limits(limits: Limits) -> None:
+def set_limits(limits: Limits) -> None:
     for kind, wanted in (
         (resource.RLIMIT_AS, psutil.Process().memory_info().vms + limits.memory_mb * MEGABYTE),
         (resource.RLIMIT_FSIZE, limits.file_mb * MEGABYTE),

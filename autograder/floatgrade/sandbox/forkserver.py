@@ -29,7 +29,11 @@ def _become_student(request: Spawn, channel: socket.socket, folder: Path, shell:
             os.dup2(silence, descriptor)
         listeners = []
         try:
-            if request.policy.confined:
+            if request.policy.by_user:
+                from floatgrade.sandbox import users
+
+                users.confine(request.policy, folder)
+            elif request.policy.confined:
                 from floatgrade.sandbox.confine import confine
 
                 listeners.append(confine(request.policy, request.hide_checker, folder))
@@ -93,6 +97,8 @@ def main() -> None:
             control.sendall(msgpack.encode(Spawned(pid, str(folder))))
             control.recv(1)  # the judge has finished with it, or has died
         finally:
+            if request.policy.by_user:
+                importlib.import_module("floatgrade.sandbox.users").end_all(pid)
             _end(pid, folder)
         control.sendall(b".")
 

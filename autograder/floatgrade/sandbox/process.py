@@ -5,13 +5,14 @@ import os
 import select
 import signal
 import socket
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 from msgspec import msgpack
 
-from floatgrade.errors import CourseError
+from floatgrade.errors import NoSandboxError
 from floatgrade.model import MEGABYTE
 from floatgrade.sandbox.meter import TICK, Allowance, Meter, StoppedError
 from floatgrade.sandbox.wire import (
@@ -22,16 +23,11 @@ from floatgrade.sandbox.wire import (
     Spawn,
     Spawned,
     frame,
-    start_server,
+    server_command,
+    server_options,
 )
 
 LARGEST_REPLY = 64 * MEGABYTE
-_CANNOT_CONFINE = (
-    "Student code cannot be confined on this system, so none was run. The cause: {}. Grade on "
-    "Linux 5.13 or later, with Landlock enabled and libseccomp installed. To run students' code "
-    "with all your own rights instead, pass --unconfined to floatgrade, or set "
-    "c.FloatGrade.unconfined = True in nbgrader_config.py."
-)
 _SECONDS_TO_STOP = 0.5
 _REPLIES = msgpack.Decoder(Reply)
 
@@ -99,7 +95,13 @@ class ForkServer:
 
     def __init__(self) -> None:
         self.control, theirs = socket.socketpair()
-        self.server = start_server("floatgrade.sandbox.forkserver", theirs)
+        with theirs:
+            self.server = subprocess.Popen(
+                server_command("floatgrade.sandbox.forkserver"),
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                **server_options(),
+            )
 
     def close(self) -> None:
         self.control.close()
@@ -115,16 +117,18 @@ class ForkServer:
                 socket.send_fds(self.control, [msgpack.encode(request)], [theirs.fileno()])
             greeting, listeners, _, _ = socket.recv_fds(channel, 4096, 1)
             if greeting != READY:
-                cause = greeting.decode() or "the sandbox did not start"
-                raise CourseError(_CANNOT_CONFINE.format(cause))
+                raise NoSandboxError(greeting.decode().rstrip(".") or "the sandbox did not start")
             for listener in listeners:
                 cleanup.callback(os.close, listener)
             spawned = msgpack.decode(self.control.recv(1 << 16), type=Spawned)
             cleanup.callback(self._end, spawned.pid)
             folder = Path(spawned.folder)
             write_files(folder, files)
+            if request.policy.by_user:
+                for path in folder.rglob("*"):
+                    os.chown(path, folder.stat().st_uid, folder.stat().st_gid)
             meter = Meter(self.server.pid, spawned.pid, folder, request.policy.limits)
-            meter.alone = request.policy.confined  # otherwise no start is announced
+            meter.alone = bool(listeners)  # otherwise no start is announced
             meter.given_bytes = sum(map(len, files.values()))
             yield StudentProcess(channel, next(iter(listeners), None), meter)
 

@@ -54,7 +54,7 @@ def _number(name: str) -> int:
 
 
 @cache
-def compiled_filter() -> bytes:
+def compiled_filter(supervised: bool) -> bytes:
     """The filter as BPF. Compiling takes far longer than loading, so the fork server does it."""
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
 
@@ -77,7 +77,7 @@ def compiled_filter() -> bytes:
     stream = (1, seccomp.MASKED_EQ, 0xF, socket.SOCK_STREAM)
     allow("socketpair", (0, seccomp.EQ, socket.AF_UNIX), stream)
     for name in (*_STARTS, *_SIGNALS):
-        rules.add_rule(seccomp.NOTIFY, name)
+        rules.add_rule(seccomp.NOTIFY if supervised else seccomp.ALLOW, name)
     # These errors make libraries take their fallbacks.
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
     for name in ("listxattr", "llistxattr", "flistxattr"):
@@ -88,14 +88,16 @@ def compiled_filter() -> bytes:
         return file.read()
 
 
-def load_filter() -> int:
-    """Filter this process. Returns the descriptor on which its starts and signals are asked for."""
-    code = ctypes.create_string_buffer(compiled_filter())
+def load_filter(*, supervised: bool) -> int:
+    """Filter this process. If `supervised`, its starts and signals are asked for on the result."""
+    code = ctypes.create_string_buffer(compiled_filter(supervised))
     program = struct.pack("HP", len(code) // 8, ctypes.addressof(code))
-    libc = ctypes.CDLL(None, use_errno=True)
-    listener: int = libc.syscall(_number("seccomp"), _SET_MODE_FILTER, _NEW_LISTENER, program)
+    libc, flags = ctypes.CDLL(None, use_errno=True), _NEW_LISTENER if supervised else 0
+    listener: int = libc.syscall(_number("seccomp"), _SET_MODE_FILTER, flags, program)
+    if listener < 0 and ctypes.get_errno() == errno.EBUSY:
+        raise OSError("another program holds the one seccomp listener, as in mirrored WSL2")
     if listener < 0:
-        raise OSError(f"seccomp: {os.strerror(ctypes.get_errno())}")
+        raise OSError(f"seccomp refused the filter ({os.strerror(ctypes.get_errno())})")
     return listener
 
 

@@ -2,8 +2,6 @@
 
 import os
 import site
-import socket
-import subprocess
 import sys
 from typing import Any, BinaryIO
 
@@ -14,6 +12,17 @@ from floatgrade.model import Output, Policy
 HEADER_BYTES = 8
 READY = b"ready"
 RESULTS_KEPT = 32  # on both sides, to show a function that reuses its result's memory
+SETTINGS = {
+    "LANG": "C.UTF-8",
+    # Otherwise glibc hands the pages of each large array back, and faults them in again.
+    "MALLOC_MMAP_THRESHOLD_": "4194304",
+    "MALLOC_TRIM_THRESHOLD_": "16777216",
+    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+    "NBGRADER_EXECUTION": "autograde",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "PYTHONHASHSEED": "0",
+}
 
 NumpyErrors = dict[str, str]  # as `np.geterr` gives them
 
@@ -106,27 +115,14 @@ def printable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def start_server(module: str, channel: socket.socket) -> subprocess.Popen[bytes]:
-    """Start a fresh Python that shares no memory and no secret variable with this one."""
+def server_command(module: str) -> tuple[str, ...]:
+    return sys.executable, "-P", "-m", module
+
+
+def server_options() -> dict[str, Any]:
+    """For `Popen`, to start a fresh Python that shares no secret variable with this one."""
     inherited = ("PATH", "HOME", "TMPDIR", "PYTHONPATH", "LD_LIBRARY_PATH", "TZ")
-    environment = {name: os.environ[name] for name in inherited if name in os.environ} | {
-        "LANG": "C.UTF-8",
-        # Otherwise glibc hands the pages of each large array back, and faults them in again.
-        "MALLOC_MMAP_THRESHOLD_": "4194304",
-        "MALLOC_TRIM_THRESHOLD_": "16777216",
-        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-        "NBGRADER_EXECUTION": "autograde",
-        "OMP_NUM_THREADS": "1",
-        "OPENBLAS_NUM_THREADS": "1",
-        "PYTHONHASHSEED": "0",
-        "PYTHONUSERBASE": site.getuserbase(),
-    }
-    with channel:
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", module],
-            stdin=channel.fileno(),
-            stdout=subprocess.DEVNULL,
-            env=environment,
-            cwd="/",
-            start_new_session=True,  # so that it survives the grader for long enough to clean up
-        )
+    environment = {name: os.environ[name] for name in inherited if name in os.environ}
+    environment |= SETTINGS | {"PYTHONUSERBASE": site.getuserbase()}
+    # In a session of its own, it survives the grader for long enough to clean up.
+    return {"env": environment, "cwd": "/", "start_new_session": True}

@@ -1,49 +1,37 @@
-"""`run_job`, the one function that grades, and the judge processes behind it.
+"""`run_job`, the one function that grades, and the choice of where its judges run.
 
 It takes and gives plain data and is safe in threads, so any executor can run it: a thread pool
 here, or workers on other machines.
 """
 
-import atexit
-import contextlib
+import enum
+import functools
 import os
-import queue
-import socket
+import sys
+import threading
 
-from msgspec import msgpack
+from msgspec.structs import replace
 
-from floatgrade.errors import CourseError
+from floatgrade.errors import CourseError, NoSandboxError
 from floatgrade.model import Job, Result
-from floatgrade.sandbox.wire import frame, read_frame, start_server
+from floatgrade.workers import judges
+from floatgrade.workers.judges import close_idle, interrupt
 
-_ANSWERS: msgpack.Decoder[Result | str] = msgpack.Decoder(Result | str)
-
-
-class _Judge:
-    def __init__(self) -> None:
-        self.channel, theirs = socket.socketpair()
-        self.process = start_server("floatgrade.judge", theirs)
-        self.answers = self.channel.makefile("rb")
-
-    def ask(self, job: Job) -> Result | str:
-        with contextlib.suppress(ConnectionError):
-            self.channel.sendall(frame(job))
-            if answer := read_frame(self.answers):
-                return _ANSWERS.decode(answer)
-        return Result.refused(job.source, "The judge's process died while grading it.", retry=True)
-
-    def close(self) -> None:
-        self.process.wait()
-        self.answers.close()
-        self.channel.close()
-
-    def hang_up(self, how: int) -> None:
-        with contextlib.suppress(OSError):
-            self.channel.shutdown(how)
+__all__ = ["close_idle", "default_workers", "interrupt", "run_job", "warm_up"]
 
 
-_idle: queue.LifoQueue[_Judge] = queue.LifoQueue()
-_judges: set[_Judge] = set()
+class Place(enum.Enum):
+    """In the order in which they are tried. docs/sandbox.md says what each guards against."""
+
+    HERE = enum.auto()
+    CONTAINER = enum.auto()  # with the same guards inside it
+    CONTAINER_EACH = enum.auto()  # a new one for each submission, whose code runs as another user
+
+
+_refusals: dict[Place, str] = {}  # why code cannot be confined in a place
+if sys.platform != "linux":
+    _refusals[Place.HERE] = "this is not Linux"
+_preparing = threading.Lock()
 
 
 def default_workers() -> int:
@@ -51,52 +39,69 @@ def default_workers() -> int:
     return min(cores or 1, 16)
 
 
-def _start_judge() -> _Judge:
-    _judges.add(judge := _Judge())
-    return judge
-
-
 def warm_up(count: int) -> None:
     """Start judges ahead of their jobs, so that their imports overlap the caller's."""
-    for _ in range(count - _idle.qsize()):
-        _idle.put(_start_judge())
+    for judge in [judges.take(judges.LOCAL) for _ in range(count * (Place.HERE not in _refusals))]:
+        judges.give_back(judge)
 
 
 def run_job(job: Job) -> Result:
-    """Grade one submission. Raises CourseError if this machine cannot confine its code."""
-    try:
-        judge = _idle.get_nowait()
-    except queue.Empty:
-        judge = _start_judge()
+    """Grade one submission. Raises NoSandboxError if there is no way to confine its code."""
+    unconfined = not job.policy.confined and sys.platform != "win32"
+    for place in Place:
+        if place in _refusals and not unconfined:
+            continue
+        answer = _ask(place, job)
+        if isinstance(answer, Result):
+            return answer
+        if unconfined:
+            raise CourseError(f"Students' code could not be started: {answer}")
+        _refusals[place] = answer
+    raise NoSandboxError(
+        f"Students' code cannot be confined in a container either, so none was run: "
+        f"{_refusals[Place.CONTAINER_EACH]}."
+    )
+
+
+def _ask(place: Place, job: Job) -> Result | str:
+    command = judges.LOCAL
+    if place is not Place.HERE:
+        with _preparing:
+            command = _container_command(job)
+        alone = place is Place.CONTAINER_EACH
+        policy = replace(job.policy, confined=True, by_user=alone, hidden=(), readable=())
+        job = replace(job, policy=policy)
+    judge = judges.take(command)
     answer = judge.ask(job)
-    if isinstance(answer, str) or answer.retry:
-        _dismiss([judge])
+    if isinstance(answer, Result) and not answer.retry and place is not Place.CONTAINER_EACH:
+        judges.give_back(judge)
     else:
-        _idle.put(judge)
-    if isinstance(answer, str):
-        raise CourseError(answer)
-    return answer
+        judges.dismiss(judge)
+    if answer is None and place is not Place.HERE and judge.process.returncode in (125, 126, 127):
+        raise CourseError(f"{command[0]} could not start a container, for the reason above.")
+    died = "The judge's process died while grading it."
+    return Result.refused(job.source, died, retry=True) if answer is None else answer
 
 
-def _dismiss(judges: list[_Judge]) -> None:
-    for judge in judges:
-        _judges.discard(judge)
-        judge.hang_up(socket.SHUT_WR)
-    for judge in judges:
-        judge.close()
+def _container_command(job: Job) -> judges.Command:
+    from floatgrade.workers import containers, environment
+
+    engine = _engine()
+    return containers.judge_command(
+        engine, containers.image(engine, environment.imported_by(job.source))
+    )
 
 
-def interrupt() -> None:
-    """End every job that is running now."""
-    for judge in list(_judges):
-        judge.hang_up(socket.SHUT_RDWR)
-    close_idle()
+@functools.cache
+def _engine() -> str:
+    from floatgrade.workers import containers
 
-
-@atexit.register
-def close_idle() -> None:
-    judges = []
-    with contextlib.suppress(queue.Empty):
-        while True:
-            judges.append(_idle.get_nowait())
-    _dismiss(judges)
+    if engine := containers.running_engine():
+        return engine
+    stopped = " or ".join(containers.installed_engines())
+    remedy = f"Start {stopped}, which does not answer," if stopped else "Install Docker or Podman,"
+    risky = "" if sys.platform == "win32" else " With --unconfined it runs with all your rights."
+    raise NoSandboxError(
+        f"Students' code cannot be confined here, so none was run: {_refusals[Place.HERE]}. "
+        f"{remedy} and run this again.{risky}"
+    )
