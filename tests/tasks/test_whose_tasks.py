@@ -10,14 +10,18 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from floatgrade.cli import main
+from floatgrade.copying.cases import cases_in
+from floatgrade.copying.work import Work, read_library
 from floatgrade.course.creation import create_course
 from floatgrade.course.origins import Origin, origin_path
 from floatgrade.course.people import Person
 from floatgrade.course.roster import load_roster, save_roster
+from floatgrade.course.source import read_source
 from floatgrade.course.stored import encode
 from floatgrade.demo.samples import answered, cell_named, code_cell, set_id
 from floatgrade.workers import pool
 from tests.grading.classroom import Classroom
+from tests.tasks.bundled import FAMILIES
 
 GUIDE = Path(__file__).parents[2] / "docs" / "personal-tasks.md"
 # What each student types as their id.
@@ -125,6 +129,22 @@ def test_an_instructor_sees_the_tasks_that_a_student_saw(room, capsys):
     flaws = re.compile(r"^ +def .*?return", re.MULTILINE | re.DOTALL).findall
     assert flaws(shown) == flaws(tasks(room, capsys, "softmax", "--id", "mistpyed"))
     assert flaws(shown) != flaws(tasks(room, capsys, "softmax", "--id", "mistyped"))
+
+
+def test_a_students_text_cannot_steer_the_terminal(room, capsys):
+    assert "\x1b" not in tasks(room, capsys, "softmax", "--id", "a\x1b[2Jb")
+
+
+def test_pasting_ones_own_flaws_into_a_cell_is_not_copying(room):
+    with room.gradebook() as gradebook:
+        library = read_library(room.course, read_source(room.course, gradebook, "softmax"))
+    work = {}
+    for name, family in FAMILIES.items():
+        for student in (f"{name}{number}" for number in range(20)):
+            draw = family.draw(student)
+            code = "\n\n".join(draw.task(number).code for number in draw.numbers)
+            work[student] = Work(partners=[], code={"cells": code}, prose={}, values={}, earned={})
+    assert cases_in(work, library, {student: {student} for student in work}) == []
 
 
 @pytest.mark.parametrize(

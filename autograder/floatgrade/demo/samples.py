@@ -68,7 +68,8 @@ def _tasks_module(notebook: Notebook) -> str:
 
 
 def cell_named(notebook: Notebook, name: str) -> dict[str, Any]:
-    return next(cell for cell in notebook["cells"] if grade_id(cell) == name)
+    cells: list[dict[str, Any]] = notebook["cells"]
+    return next(cell for cell in cells if grade_id(cell) == name)
 
 
 def set_id(notebook: Notebook, student_id: str) -> None:

@@ -41,10 +41,11 @@ def answer_sheet(draw: Draw, theirs: dict[str, str] | None) -> str:
         ]
         if theirs is not None:
             given = theirs.get(f"answer_{number}", "None")
-            shown = "".join(each if each.isprintable() else "?" for each in given)
-            answers += ["The student's answer:", cards.Code(textwrap.shorten(shown, 200))]
+            answers += ["The student's answer:", cards.Code(textwrap.shorten(given, 200))]
         parts.append(repr(cards.Card(card.heading, (*card.parts[:-2], *answers))))
-    return f"\n\n{'-' * 96}\n".join(parts)
+    # The id and the answers are the student's text, which must not steer a terminal.
+    sheet = f"\n\n{'-' * 96}\n".join(parts)
+    return "".join(each if each.isprintable() or each == "\n" else "?" for each in sheet)
 
 
 def proof_table(proof: Proof) -> str:
