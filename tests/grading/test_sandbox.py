@@ -34,7 +34,7 @@ def attempt(server):
     """Run code in a new process, and give its output or its error."""
 
     def run(code, seconds=60, **policy):
-        with server.spawn(Spawn(Policy(LIMITS, **policy), True, False), {"given": b"1"}) as process:
+        with server.spawn(Spawn(Policy(LIMITS, **policy), True), {"given": b"1"}) as process:
             reply = process.ask(Run(f"import os, socket, time\n{code}"), Allowance(seconds))
         return reply.failure.name if reply.failure else "".join(o.text for o in reply.outputs)
 
@@ -196,7 +196,7 @@ def test_what_a_family_of_processes_uses_is_added_up(attempt, code, seconds, cau
 
 
 def test_waiting_for_a_core_is_not_charged(server):
-    with server.spawn(Spawn(Policy(), True, False), {}) as process:
+    with server.spawn(Spawn(Policy(), True), {}) as process:
         process.meter.main.nice(19)
         process.meter.main.cpu_affinity([core := min(os.sched_getaffinity(0))])
         rival = f"import os, time\nos.sched_setaffinity(0, [{core}])\nprint(flush=True)\n"

@@ -151,6 +151,7 @@ def test_every_picture_of_a_hand_marked_cell_is_kept_and_none_quotes_a_test(room
     ]
     assignment = Assignment(room, "plots", cells, functions)
     draws = (
+        "%config InlineBackend.figure_format = 'svg'\n"
         "plt.plot([1]); plt.show(); plt.close()\nplt.plot([2]); plt.savefig('o.png'); plt.show()\n"
         "from IPython.display import Image\nImage('o.png')"
     )

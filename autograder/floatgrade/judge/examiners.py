@@ -128,6 +128,6 @@ def confined(
             reply = kernel.ask(answer, allowance)
         return reply, None
 
-    spawn = Spawn(policy, hide_checker=False, plots=False)
+    spawn = Spawn(policy, hide_checker=False)
     with contextlib.closing(Kernel(second_server(), spawn, files, begin)) as kernel:
         yield examine

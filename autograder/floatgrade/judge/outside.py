@@ -40,6 +40,7 @@ class Outside:
             if cell.kind == "code" and not (cell.answer or cell.is_test)
         ]
         self.overran: set[str] = set()
+        self.fetched: tuple[int, object] = 0, None  # the variables, after so many cells
 
     def test(self, test: SourceCell, examine: Examine) -> Trial:
         above = set(map(id, self.source.cells[: self.source.cells.index(test)]))
@@ -76,9 +77,10 @@ class Outside:
 
     def _fetch(self) -> dict[str, object]:
         if names := self.source.variables:
-            reply = self.kernel.ask(Fetch(names), self.allowance)
+            if self.fetched[0] != (cells_run := len(self.kernel.history)):
+                self.fetched = cells_run, self.kernel.ask(Fetch(names), self.allowance).value
             try:
-                self.trial.variables = dict(zip(names, values.decode(reply.value), strict=True))
+                self.trial.variables = dict(zip(names, values.decode(self.fetched[1]), strict=True))
             except Exception:
                 raise StoppedError("Your answers could not be read as data.") from None
         return self.trial.variables

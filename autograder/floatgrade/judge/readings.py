@@ -53,7 +53,9 @@ def _role(source: SourceNotebook, cell: Cell) -> Role:
     original = source.cells[cell.origin]
     if original.answer:
         return "answer"
-    return "test" if original.is_test else "given" if cell.text == original.released else "scratch"
+    if cell.text == original.released:
+        return "test" if original.is_test else "given"
+    return "answer" if bound_by(original.released).intersection(source.variables) else "scratch"
 
 
 def _tidied(

@@ -19,6 +19,7 @@ Examiner = Callable[
     [Policy, dict[str, bytes], Begin, Send], contextlib.AbstractContextManager[Examine]
 ]
 _PLOTS = re.compile(r"\b(matplotlib|pylab|seaborn|plt)\b")
+_TASKS = re.compile(r"^from (floatbook\.tasks[\w.]*) import", re.MULTILINE)
 # A stray numpy.py would break the student's own Jupyter too, so it is never what they meant.
 _NOT_SHADOWED = {"numpy", "matplotlib", "ml_dtypes", "floatbook", "floatgrade", "IPython"}
 
@@ -101,7 +102,7 @@ class Runner:
         """Run one reading in a new process, until it has a trial of each of `tests`."""
         policy, shipped = self.job.policy, _modules(self.job.source.files)
         begin = Begin(sorted(shipped | (_modules(self.files) - _NOT_SHADOWED)))
-        spawn = Spawn(policy, bool(self.examiner), bool(_PLOTS.search(self.code)))
+        spawn = Spawn(policy, bool(self.examiner), self._preload())
         trials: dict[str, Trial] = {}
         record: list[Ran] = []
         exposed = False
@@ -134,6 +135,11 @@ class Runner:
                     trials[original.id] = Trial(stop if stopped else verdict)
                 record.append(Ran(step, Reply() if hidden else reply, stopped, exposed))
         return {test: trials[test] for test in tests}, record
+
+    def _preload(self) -> list[str]:
+        given = "\n".join(cell.released for cell in self.source.cells if cell.kind == "code")
+        plotting = ["floatgrade.sandbox.plotting"] if _PLOTS.search(self.code) else []
+        return [*dict.fromkeys(_TASKS.findall(given)), *plotting]
 
     def _seconds(self, step: Step, record: list[Ran]) -> float:
         """Scratch is hurried at first, since it seldom matters, and more so once some overran."""

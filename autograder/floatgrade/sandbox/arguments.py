@@ -53,15 +53,20 @@ def pack_arguments(positional: tuple[Any, ...], named: dict[str, Any]) -> bytes:
     return _pack((positional, named), by_name=True)
 
 
+class _Unpickler(pickle.Unpickler):
+    namespace: dict[str, Any]
+
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        return self._look_up if found is from_notebook else found
+
+    def _look_up(self, name: str, otherwise: bytes | None = None) -> Any:
+        if otherwise is None or isinstance(self.namespace.get(name), type):
+            return self.namespace[name]
+        return unpack_arguments(otherwise, self.namespace)
+
+
 def unpack_arguments(packed: bytes, namespace: dict[str, Any]) -> Any:
-    def look_up(name: str, otherwise: bytes | None = None) -> Any:
-        if otherwise is None or isinstance(namespace.get(name), type):
-            return namespace[name]
-        return unpack_arguments(otherwise, namespace)
-
-    class Unpickler(pickle.Unpickler):
-        def find_class(self, module: str, name: str) -> Any:
-            found = super().find_class(module, name)
-            return look_up if found is from_notebook else found
-
-    return Unpickler(io.BytesIO(packed)).load()
+    unpickler = _Unpickler(io.BytesIO(packed))
+    unpickler.namespace = namespace
+    return unpickler.load()

@@ -53,9 +53,9 @@ def _prepare(request: Spawn) -> None:
         from floatgrade.sandbox.confine import prepare
 
         prepare(request.policy, request.hide_checker)
-    if request.plots:
-        importlib.import_module("matplotlib.pyplot")
-        importlib.import_module("matplotlib.backends.backend_agg")
+    for name in request.preload:
+        with contextlib.suppress(ImportError):  # the cell will say so
+            importlib.import_module(name)
     gc.freeze()  # a collection in the child would copy every page
 
 

@@ -103,6 +103,7 @@ class Shell(InteractiveShell):
             )
         for name in ("pip", "conda", "mamba", "micromamba", "uv"):
             shell.register_magic_function(lambda line: shell.system("pip install"), "line", name)
+        shell.display_formatter.active_types = ["text/plain", "image/png", "image/jpeg"]  # type: ignore[union-attr]
         shell.pinned = {}
         shell.run(Run("pass"))  # warms up what the first cell would import
         shell.clear()

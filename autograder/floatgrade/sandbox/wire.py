@@ -32,7 +32,7 @@ class Spawn(Struct):
 
     policy: Policy
     hide_checker: bool
-    plots: bool
+    preload: list[str] = []  # modules that every submission would otherwise import anew
 
 
 class Spawned(Struct):
