@@ -169,8 +169,9 @@ def test_without_confinement_grading_is_refused_unless_asked_for(room, tmp_path)
     room.hand_in("a", room.notebook(end=[f"open({str(trace)!r}, 'w')"]))
     command = (sys.executable, "-c", _WITHOUT_LANDLOCK, "grade", "softmax", "--workers=1")
     refused = run(*command, cwd=room.root, check=False)
-    assert refused.returncode == 1
-    assert "Landlock syscalls" in refused.stderr
+    assert refused.returncode == 3
+    assert "no Landlock" in refused.stderr
+    assert "Install Docker or Podman" in refused.stderr
     assert "--unconfined" in refused.stderr
     assert not trace.exists()
     assert room.totals() == {}
