@@ -28,6 +28,13 @@ _SERVER = {
     "MappingKernelManager": {"transport_encryption": "required", "cull_idle_timeout": 3600},
     "LabApp": {"extension_manager": "readonly"},
 }
+_INSTRUCTORS_SERVER = {
+    "ServerApp": {
+        "jpserver_extensions": {_FORMGRADER: True, "floatgrade.formgrader": True},
+        # Jupyter does not count Formgrader's requests, and would stop after an hour of marking.
+        "shutdown_no_activity_timeout": 0,
+    }
+}
 # Lab shows Formgrader in a frame. The hub forbids frames, or a student's page could hold one too.
 _FRAMED = {"@jupyter/nbgrader:formgrader": True, "@jupyter/nbgrader:course-list": True}
 _AUTHORING = "@jupyter/nbgrader:create-assignment"
@@ -78,13 +85,7 @@ def _wanted_files(hub: Layout, settings: Settings, course_id: str) -> dict[Path,
             {"disabledExtensions": {_AUTHORING: False}, "formgraderPage": "formgrader/course"}
         ),
         hub.environment / "share/jupyter/lab/settings/overrides.json": as_json(_LAB_SETTINGS),
-        hub.instructor / "jupyter/jupyter_server_config.json": as_json(
-            {
-                "ServerApp": {
-                    "jpserver_extensions": {_FORMGRADER: True, "floatgrade.formgrader": True}
-                }
-            }
-        ),
+        hub.instructor / "jupyter/jupyter_server_config.json": as_json(_INSTRUCTORS_SERVER),
         tools / "server": render("instructor_server", 0o755),
         **{
             tools / name: render("instructor_tool", 0o755, module=name)
