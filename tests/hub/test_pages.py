@@ -20,7 +20,7 @@ from floatgrade.grading.terminal import grade_and_report
 from tests.fixtures.browsing import PHONE, axe_findings, new_page, press, sideways_scroll
 from tests.fixtures.lab import private_environment, wait_for_server
 from tests.grading.classroom import QUICK_START, RIGHT
-from tests.hub.people import open_card, outcome, turn_to, type_into
+from tests.hub.people import choose, open_card, outcome, turn_to, type_into
 
 ME = getpass.getuser()
 NAME = "<img src=x onerror='window.ran = 1'>"
@@ -52,10 +52,11 @@ def address(room, tmp_path_factory):
     # An editable install has only a copy of the extension, from the day it was made.
     (extensions := home / "data/labextensions").mkdir(parents=True)
     (extensions / "floatbook-assignments").symlink_to(PACKAGE / "students/labextension")
-    unused = ("jupyter_lsp", "jupyterlab_jupytext")
-    switches = dict.fromkeys(unused, False) | {"floatbook.students": 1, "floatgrade.formgrader": 1}
+    unused = ("jupyter_lsp", "jupyterlab_jupytext", "notebook")
+    ours = ("floatbook.students", "floatgrade.formgrader")
+    switches = dict.fromkeys(unused, False) | dict.fromkeys(ours, True)
     (home / "config").mkdir()
-    settings = {"jpserver_extensions": {name: bool(on) for name, on in switches.items()}}
+    settings = {"jpserver_extensions": switches}
     (home / "config/jupyter_server_config.json").write_text(json.dumps({"ServerApp": settings}))
     command = [sys.executable, "-c", QUICK_START + "from jupyterlab.labapp import main; main()"]
     command += ["--allow-root", "--no-browser", "--ip=127.0.0.1", "--port=0"]
@@ -96,8 +97,8 @@ def test_the_course_page_takes_bad_input_and_a_second_press(room, address, brows
             expect(page.get_by_role("button", name="Export grades")).to_be_disabled()
             press(second, "Export grades")
             expect(second.get_by_role("alert")).to_contain_text("“Grade softmax” is still running")
-        expect(page.locator("#run[data-state=done]")).to_contain_text("1 graded")
-        second.close()
+        for each in (page, second):
+            expect(each.locator("#run[data-state=done]")).to_contain_text("1 graded")
 
         sheet = b"Student,ID,SIS Login ID,softmax (7)\n    Points Possible,,,40\nRight,1,right,\n"
         with room.gradebook() as gradebook:
@@ -132,6 +133,16 @@ def test_formgraders_links_and_maths_stay_on_this_server(room, address, browser)
         for cell, folder in (("name", "source"), ("preview", "release")):
             link = row.locator(f"td.{cell} a").evaluate("link => link.pathname")
             assert link == f"/user/me/lab/tree/{folder}/softmax"
+
+        row.locator("td.edit a").click()
+        page.fill(".modal-duedate", "2099-03-01T10:00")
+        page.fill(".modal-timezone", "Europe/Pari")
+        press(page, "Save")
+        expect(page.locator(".modal .alert")).to_contain_text("There is no time zone")
+        replies[:] = [(url, status) for url, status in replies if status != 400]
+        page.fill(".modal-timezone", "Europe/Paris")
+        press(page, "Save")
+        expect(page.locator("#success-modal")).to_contain_text("2099, 10:00 Europe/Paris")
 
         page.goto(address(f"formgrader/submissions/{entry}/"))
         expect(page.locator(".MathJax .mi").first).to_be_visible()
@@ -185,3 +196,12 @@ def test_a_student_is_told_of_lateness_and_of_unsaved_work(room, address, browse
         expect(card.get_by_role("listitem")).to_contain_text("on time")
         expect(card).to_contain_text("You have made changes since.")
         assert axe_findings(page, ".fb-assignments") == []
+
+        # With no hub, JupyterLab shows Formgrader in a frame that may not download.
+        choose(page, "Nbgrader", "Formgrader")
+        frame = page.frame_locator("#formgrader iframe")
+        frame.get_by_role("link", name="Course", exact=True).click()
+        press(frame, "Export grades")
+        with page.expect_download() as download:
+            frame.get_by_text("Download grades.csv").click()
+        assert download.value.suggested_filename == "grades.csv"

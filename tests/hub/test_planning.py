@@ -20,6 +20,7 @@ from floatgrade.hub.layout import Layout, Settings
 from floatgrade.hub.origin import Origin, holders_of_solutions
 from floatgrade.hub.plan import find_hub, make_plan
 from tests.grading.classroom import run
+from tests.stored import STORED
 
 
 @pytest.mark.parametrize(
@@ -76,6 +77,15 @@ def test_a_folder_with_other_files_or_another_course_is_refused(room, tmp_path):
     (hub / "hub.json").write_text(json.dumps({"version": 1, "course": str(tmp_path)}))
     with pytest.raises(CourseError, match="is the hub of"):
         find_hub(room.course, hub)
+
+
+def test_the_first_releases_settings_are_kept(room, tmp_path):
+    for name in ("state", "exchange"):
+        (tmp_path / "hub" / name).mkdir(parents=True)
+    shutil.copy(STORED / "hub.json", tmp_path / "hub")
+    _, settings = find_hub(room.course, tmp_path / "hub")
+    stored = json.loads((STORED / "hub.json").read_text())
+    assert {name: getattr(settings, name) for name in stored} == stored
 
 
 @pytest.mark.parametrize(
