@@ -40,7 +40,11 @@ def jupyter_server(root, home, *, lab=False):
     """A Jupyter server in a folder. Gives its address and its token."""
     token = secrets.token_hex()
     folders = {f"JUPYTER_{kind}_DIR": str(home) for kind in ("RUNTIME", "CONFIG", "DATA")}
-    start = QUICK_START + "gc.enable(); from jupyter_server.serverapp import main; main()"
+    # A new judge for every button would cost a second each time.
+    start = QUICK_START + "import floatgrade.workers.pool as pool; pool.close_idle = bool; "
+    start += (
+        "gc.set_threshold(50_000); gc.enable(); from jupyter_server.serverapp import main; main()"
+    )
     unused = ["jupyter_lsp", "jupyterlab_jupytext", "notebook", "notebook_shim"]
     unused += [] if lab else ["jupyterlab"]
     command = [sys.executable, "-c", start, "--allow-root", "--ip=127.0.0.1", "--port=0"]

@@ -15,7 +15,7 @@ from floatgrade.collecting.snapshot import take_snapshot
 from floatgrade.course.attempts import Attempt, Attempts
 from floatgrade.course.folder import Course
 from floatgrade.course.logins import students_by_login
-from floatgrade.course.submissions import LITTER
+from floatgrade.work_folder import LITTER
 
 MOST_ATTEMPTS = 200
 _TIME_TO_SUBMIT = timedelta(seconds=30)

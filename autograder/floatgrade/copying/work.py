@@ -11,9 +11,10 @@ from floatgrade.course.folder import Course
 from floatgrade.course.records import load_record
 from floatgrade.course.roster import partners
 from floatgrade.course.rubrics import read_model_answers
-from floatgrade.course.submissions import RECEIPTS, read_submission
+from floatgrade.course.submissions import read_submission
 from floatgrade.judge.archives import with_zips_opened
 from floatgrade.model import MEGABYTE, Job, NotebookResult, Source, SourceNotebook
+from floatgrade.work_folder import RECEIPTS
 
 _GRADER = Path(__file__).parents[1]
 

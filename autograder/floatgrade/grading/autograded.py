@@ -12,7 +12,7 @@ from typing import Any
 
 from floatgrade.course.folder import Course
 from floatgrade.course.records import Record
-from floatgrade.grading.feedback import evidence
+from floatgrade.findings import evidence
 from floatgrade.model import Cell, NotebookResult, Output, Source, SourceNotebook, Verdict
 
 # With these, MathJax can make a link or restyle the page.

@@ -16,22 +16,15 @@ from floatgrade.course.folder import Course
 from floatgrade.course.gradebook import Ledger
 from floatgrade.course.records import Record
 from floatgrade.course.rubrics import Item, Rubric
+from floatgrade.findings import evidence, reading_of, title_of
 from floatgrade.model import (
     SOURCE_MARKERS,
     Cell,
     NotebookResult,
     SourceCell,
     SourceNotebook,
-    Verdict,
 )
 
-_LABELS = {
-    "input": "Input",
-    "got": "Yours",
-    "line": "At",
-    "expected": "Expected",
-    "printed": "Printed",
-}
 _OUT_OF_DATE = (
     b'<main><p class="panel" role="alert"><strong>This page is out of date.</strong> The work or '
     b"the assignment has changed since it was graded, so the score below may be wrong.</p>"
@@ -57,13 +50,6 @@ class Line:
     items: list[tuple[Item, bool]] = field(default_factory=list)  # the rubric's, ticked or not
     comment: str = ""
     remark: str = ""
-
-
-def evidence(verdict: Verdict) -> list[tuple[str, str]]:
-    finding = {"printed": verdict.printed} | {
-        key: text for key, text in (verdict.finding or {}).items() if text
-    }
-    return [(label, finding[key]) for key, label in _LABELS.items() if finding.get(key)]
 
 
 def _code_spans(text: str) -> Markup:
@@ -99,22 +85,6 @@ def templates() -> jinja2.Environment:
     environment.globals.update(light=palette["LIGHT"], dark=palette["DARK"])
     environment.filters.update(prose=_code_spans, duration=duration, points=points)
     return environment
-
-
-def title_of(cell: SourceCell) -> str:
-    """A test's opening comment or docstring, or else the cell's id."""
-    opening = re.match(r'\s*(?:#+|""")\s*(.+)', cell.released) if cell.is_test else None
-    if opening:
-        return re.sub(r'\s*\([\d.]+ points?\)|"""', "", opening[1])
-    return cell.id if cell.kind == "code" else cell.id.replace("_", " ").capitalize()
-
-
-def reading_of(section: dict[str, str], book_url: str) -> tuple[str, str]:
-    """A section of the book in words, and its address if the book has one."""
-    chapter = re.search(r"/0?(\d+)_", section["page"])
-    words = f"“{section['title']}”" + (f" in chapter {chapter[1]}" if chapter else "")
-    link = f"{book_url.rstrip('/')}/{section['page']}.html#{section['anchor']}"
-    return words, link if book_url else ""
 
 
 def _pictures(cells: list[Cell]) -> list[str]:

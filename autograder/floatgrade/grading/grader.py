@@ -15,12 +15,13 @@ from floatgrade.course.folder import Course
 from floatgrade.course.gradebook import Ledger
 from floatgrade.course.records import Graded, Record, load_record
 from floatgrade.course.source import read_source
-from floatgrade.course.submissions import Submission, read_submission
+from floatgrade.course.submissions import read_submission
 from floatgrade.fingerprints import checker_fingerprint, fingerprint
 from floatgrade.grading.identity import IdCheck
 from floatgrade.grading.publishing import Outcome, Work, publish
 from floatgrade.grading.resubmission import REMARKS
 from floatgrade.model import Job, NotebookResult, Result, Source
+from floatgrade.work_folder import Submission
 from floatgrade.workers import pool
 
 _KEPT = "The earlier result was kept, as the latest submission cannot be graded."

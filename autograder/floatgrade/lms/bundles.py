@@ -9,11 +9,11 @@ from pathlib import PurePosixPath
 
 from floatgrade.course.dates import read_moment, to_stored
 from floatgrade.course.people import Person, fold, squash
-from floatgrade.course.submissions import RECEIPTS
 from floatgrade.errors import CourseError
 from floatgrade.lms.archive import Member
 from floatgrade.lms.people import split_name
 from floatgrade.lms.systems import BY_HAND, SYSTEMS, Lms
+from floatgrade.work_folder import RECEIPTS
 
 Knows = Callable[[Person], bool]
 

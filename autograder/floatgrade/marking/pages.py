@@ -12,7 +12,8 @@ import msgspec
 from floatgrade.course.folder import Course
 from floatgrade.course.marks import Mark
 from floatgrade.course.rubrics import ModelAnswer, Place, read_model_answers
-from floatgrade.grading.feedback import templates, title_of
+from floatgrade.findings import title_of
+from floatgrade.grading.feedback import templates
 from floatgrade.marking.questions import Pile, Question
 from floatgrade.marking.register import Register, verdict
 from floatgrade.marking.rendering import cell_html, code_html, line_html, picture_html, prose_html

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from floatgrade.grading.feedback import reading_of
+from floatgrade.findings import reading_of
 from floatgrade.grading.grades import Grades
 
 _NOT_WRITTEN = "not-written"

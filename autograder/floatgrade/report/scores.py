@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from floatgrade.grading.feedback import heading_of, title_of
+from floatgrade.findings import title_of
+from floatgrade.grading.feedback import heading_of
 from floatgrade.grading.grades import Grades
 
 _MOST_BARS = 21
