@@ -17,6 +17,7 @@ from floatgrade.course.gradebook import Ledger
 from floatgrade.course.records import Record
 from floatgrade.course.rubrics import Item, Rubric
 from floatgrade.findings import evidence, reading_of, title_of
+from floatgrade.grading.identity import ID as STUDENT_ID
 from floatgrade.model import (
     SOURCE_MARKERS,
     Cell,
@@ -131,6 +132,9 @@ def total_points(notebooks: list[SourceNotebook]) -> float:
 
 
 def heading_of(source: SourceNotebook, test: SourceCell) -> str:
+    reads_variable = any(re.search(rf"\b{name}\b", test.released) for name in source.variables)
+    if reads_variable and STUDENT_ID in source.variables:
+        return "Your own tasks"
     heading = "Stretch tests" if test.id.startswith("stretch") else "Tests"
     named = [name for name in source.functions if re.search(rf"\b{name}\b", test.released)]
     return f"{heading} of {named[0]}" if len(named) == 1 < len(source.functions) else heading
