@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 from urllib.request import ProxyHandler, Request, build_opener
 
 import nbformat
@@ -13,8 +14,9 @@ import pytest
 from floatbook.publishing import contents
 from floatgrade.course.creation import bundled_assignments
 from tests.fixtures.lab import wait_for_server
-from tests.grading.classroom import QUICK_START, UNSHIFTED, floatgrade
+from tests.grading.classroom import QUICK_START, UNSHIFTED, Classroom, floatgrade
 from tests.platforms.assignments import expect_the_same_tasks, solved
+from tests.platforms.relay_engine import relay_engine
 from tests.platforms.windows import open_windows
 from tests.stored import STORED
 
@@ -131,6 +133,9 @@ def test_a_new_course_is_released_and_takes_in_work(windows, tmp_path):
     assert "blank" in run("tasks", "softmax", "--id", "blank").stdout
     run("quiz", "5", "--versions", "1", "--variants", "2", "--out", "quiz")
     assert list(root.glob("quiz/*.zip"))
+    run("gradescope", "softmax")
+    with zipfile.ZipFile(root / "gradescope/softmax.zip") as autograder:
+        assert b"\r" not in autograder.read("setup.sh") + autograder.read("run_autograder")
 
 
 def stored_course(root):
@@ -148,9 +153,29 @@ def test_a_course_graded_on_linux_gives_the_same_grades(windows, tmp_path):
     assert "late_better" in (there / "report.html").read_text("utf-8")
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="Linux grades the course first")
-def test_marking_pages_are_written(windows, tmp_path):
-    root = stored_course(tmp_path / "course")
-    floatgrade("grade", cwd=root)
-    windows.run(*FLOATGRADE, "mark", "softmax", "--all", cwd=root)
-    assert list(root.glob("marking/**/*.html"))
+@pytest.mark.skipif(sys.platform != "linux", reason="the judges run on Linux")
+def test_with_an_engine_it_grades_as_linux_does_and_writes_marking_pages(windows, tmp_path):
+    here, there = stored_course(tmp_path / "here"), stored_course(tmp_path / AWKWARD)
+    floatgrade("grade", "--force", cwd=here)
+    shutil.rmtree(there / "feedback")
+    with relay_engine(windows, tmp_path) as engine:
+        with_engine = replace(
+            windows, environment=windows.environment | {"FLOATGRADE_ENGINE": engine}
+        )
+        assert "5 graded" in with_engine.run(*FLOATGRADE, "grade", "--force", cwd=there).stdout
+    assert Classroom(there).scores() == Classroom(here).scores()
+    assert (there / "feedback/marked/softmax/softmax.html").exists()
+    windows.run(*FLOATGRADE, "mark", "softmax", "--all", cwd=there)
+    assert list(there.glob("marking/**/*.html"))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [(*FLOATGRADE, "grade"), (*NBGRADER, "autograde", "softmax")],
+    ids=["floatgrade", "nbgrader"],
+)
+def test_with_no_container_engine_one_message_says_what_to_install(command, windows, tmp_path):
+    refused = windows.run(*command, "--force", cwd=stored_course(tmp_path / "course"), check=False)
+    assert refused.returncode
+    assert "Podman" in refused.stderr
+    assert "Traceback" not in refused.stderr

@@ -16,7 +16,7 @@ WINE_SETTINGS = {
     "WINEPREFIX": str(HOME / "wine"),
     "WINEDEBUG": "-all",
     # Wine's own C runtime lacks functions that NumPy calls. The other two would offer downloads.
-    "WINEDLLOVERRIDES": "ucrtbase=n;mscoree,mshtml=",
+    "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml=",
     "LC_ALL": "C.UTF-8",
     "JUPYTER_ALLOW_INSECURE_WRITES": "1",  # Wine cannot restrict a file to its user
     "OPENBLAS_NUM_THREADS": "1",
@@ -51,13 +51,7 @@ def open_windows(scratch):
         run(*link, "-o", folder / "bcryptprimitives.dll")
         try:
             if not (HOME / "wine/ready").exists():
-                run(
-                    "wine",
-                    "winecfg",
-                    "-v",
-                    "win10",
-                    env=environment | {"WINEDLLOVERRIDES": "mscoree,mshtml="},
-                )
+                run("wine", "winecfg", "-v", "win10", env=environment)
                 (HOME / "wine/ready").touch()
             yield Windows(["wine", str(folder / "python.exe")], environment)
         finally:
