@@ -39,6 +39,8 @@ ANSWER = (
     "Answer {}. The factor **cancels**: $$\\frac{{e^{{z_i - c}}}}{{\\sum_j e^{{z_j - c}}}}$$ "
     + "With the maximum, no exponent is positive, and one term is $e^0 = 1$. " * 5
 )
+# Formgrader's keys need MathJax, which it fetches from outside. This spares it the typesetting.
+_NO_MATHJAX = "window.MathJax = {Hub: {Config() {}, Startup: {signal: {Interest() {}}}}}"
 _MOVE = """async () => {
     const start = performance.now();
     document.body.dispatchEvent(
@@ -135,6 +137,7 @@ def _mark_in_formgrader(
     keys, for_comments, token = Keys(page), 0, secrets.token_hex()
     with _jupyter(course, home, token) as address:
         page.route(lambda url: not url.startswith(address), lambda route: route.abort())
+        page.add_init_script(_NO_MATHJAX)
         page.goto(f"{address}formgrader/?token={token}")
         page.goto(f"{address}formgrader/submissions/{first}/")
         start = None

@@ -21,6 +21,7 @@ Block = tuple[int, int, int]  # equal tokens: where they start in each of two te
 _GAP = 8  # tokens that may differ in a row before a stretch ends
 _LEAST_BLOCK = 3  # shorter ones are equal by chance
 _LONGEST_ALIGNED = 600  # aligning takes quadratic time, and this is proof many times over
+_MOST_ALIGNMENTS = 16  # for one pair of texts, however large they are
 _HOLDERS_ASKED = 8
 _CANDIDATES = 3
 
@@ -110,11 +111,12 @@ def compare(text: Text, other: Text, weights: Weights, needed: float) -> Match |
     waiting = [(int(each[0]), int(each[-1]) + 1) for each in stretches if len(each)]
     waiting.sort(key=lambda stretch: weights[stretch[0] : stretch[1]].sum())
     found: list[Block] = []
-    least, total = needed / 2, 0.0
-    while waiting and total < _LONGEST_ALIGNED:
+    least, total, tries = needed / 2, 0.0, _MOST_ALIGNMENTS
+    while waiting and tries and total < _LONGEST_ALIGNED:
         start, end = waiting.pop()
         if weights[start:end].sum() < least:
             continue
+        tries -= 1
         stop = min(end, start + _LONGEST_ALIGNED)
         chains = _align(text.symbols, other.symbols, start, stop)
         weight, chain = max(((_weigh(each, weights), each) for each in chains), default=(0, []))

@@ -11,7 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_STRING = r"""[rRbBfFuU]{0,2}(?:'''(?s:.*?)'''|\"\"\"(?s:.*?)\"\"\"|'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*")"""  # noqa: E501
+# A string that is never closed ends with its line, or each quote in it would start a new search.
+_QUOTED = (rf"{q * 3}(?s:.*?){q * 3}|{q}(?:\\.|[^{q}\\\n])*+{q}?" for q in "'\"")
+_STRING = f"[rRbBfFuU]{{0,2}}(?:{'|'.join(_QUOTED)})"
 _NUMBER = r"\.?\d(?:[eE][-+]|[\w.])*"
 # Only the group is a token. Brackets, commas and colons are passed over, as formatters move them.
 _CODE = re.compile(
@@ -47,7 +49,7 @@ def _code_symbol(token: str) -> str:
     """Whatever a student could rename is one symbol: all but Python's and NumPy's own words."""
     if not token:
         return ""
-    if token[-1] in "'\"":
+    if "'" in token or '"' in token:
         return _symbol("a string")
     if token.lstrip(".").isidentifier() and token not in _RESERVED and token not in _LIBRARY_NAMES:
         return _symbol("an attribute" if token[0] == "." else "a name")
