@@ -41,6 +41,7 @@ ANSWER = (
 )
 # Formgrader's keys need MathJax, which it fetches from outside. This spares it the typesetting.
 _NO_MATHJAX = "window.MathJax = {Hub: {Config() {}, Startup: {signal: {Interest() {}}}}}"
+_FORMGRADER_IS_READY = "window.formgrader?.grades?.loaded && formgrader.comments.loaded"
 _MOVE = """async () => {
     const start = performance.now();
     document.body.dispatchEvent(
@@ -114,6 +115,8 @@ def _mark_here(course: Course, page: Page, missed: list[list[int]]) -> int:
 @contextmanager
 def _jupyter(course: Course, home: Path, token: str) -> Iterator[str]:
     command = [sys.executable, "-m", "jupyter_server", "--allow-root", "--ip=127.0.0.1", "--port=0"]
+    unused = ("floatgrade.formgrader", "jupyter_lsp", "jupyterlab", "notebook", "notebook_shim")
+    command += [f"--ServerApp.jpserver_extensions={dict.fromkeys(unused, False)}"]
     environment = os.environ | {"JUPYTER_RUNTIME_DIR": str(home), "JUPYTER_TOKEN": token}
     with subprocess.Popen(
         command, cwd=course.root, env=environment, stderr=subprocess.DEVNULL
@@ -142,7 +145,7 @@ def _mark_in_formgrader(
         page.goto(f"{address}formgrader/submissions/{first}/")
         start = None
         for _ in missed:
-            page.wait_for_function("formgrader.grades?.loaded && formgrader.comments.loaded")
+            page.wait_for_function(_FORMGRADER_IS_READY)
             moves += [time.perf_counter() - start] if start else []
             lost = missed[_number_shown(page)]
             page.focus(f"#{CELL}")  # not counted: Formgrader returns to this field by itself
@@ -152,9 +155,9 @@ def _mark_in_formgrader(
                 keys.count += 1
                 keys.press(*comment)
                 for_comments += 1 + len(comment)
-            start = time.perf_counter()
-            with page.expect_navigation():
-                keys.press("Control+.")
+            shown, start = page.evaluate("submission_id"), time.perf_counter()
+            keys.press("Control+.")
+            page.wait_for_function("shown => window.submission_id !== shown", arg=shown)
     return keys.count, keys.count - for_comments, moves
 
 
