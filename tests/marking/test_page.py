@@ -53,7 +53,9 @@ def test_two_markers_files_give_the_sample_class_its_final_grades(browser, tmp_p
     before = read_grades(room.course, "softmax").scored
     waiting = [student for student, grade in before.items() if grade.unmarked]
     assert len(waiting) > 5
-    assert "identical ones" in room.floatgrade("mark", "softmax", "--markers", "2").stdout
+    said = room.floatgrade("mark", "softmax", "--markers", "2").stdout
+    assert "identical ones" in said
+    in_files = [student for student in waiting if f" {student}'s explain_shift is not in" in said]
 
     def deserved(text):
         return len(text.split()) % 5
@@ -68,10 +70,11 @@ def test_two_markers_files_give_the_sample_class_its_final_grades(browser, tmp_p
             files.append(saved(page, tmp_path))
             assert (visit.requests, visit.errors) == ([page.url], [])
     said = room.floatgrade("import", *files).stdout
-    assert said.endswith("0 revised, 0 unchanged.\n")
+    assert f"Still to mark: {len(in_files)}." in said.splitlines()[-1]
     after = read_grades(room.course, "softmax").scored
-    assert all(grade.complete for grade in after.values())
-    for student in waiting:
+    assert [student for student, grade in after.items() if not grade.complete] == in_files
+    assert all("may be work in" in after[student].reason for student in in_files)
+    for student in set(waiting) - set(in_files):
         text = next(each.text for each in room.result(student).cells if each.id == "explain_shift")
         assert after[student].earned == before[student].earned + deserved(text)
         assert in_nbgrader(room, student)[0] == deserved(text)

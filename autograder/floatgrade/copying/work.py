@@ -124,7 +124,10 @@ def read_library(course: Course, source: Source) -> Library:
     shown += [_decoded(content) for name, content in source.files.items() if name.endswith(".py")]
     solutions: dict[str, str] = {}
     model_answers: dict[str, str] = {}
-    for (notebook, _), answer in read_model_answers(course, source.name).items():
+    personal = {(each.name, name) for each in source.notebooks for name in each.variables}
+    for (notebook, cell), answer in read_model_answers(course, source.name).items():
+        if (notebook, cell) in personal:
+            continue
         texts = solutions if answer.kind == "code" else model_answers
         title = f"source/{source.name}/{notebook}.ipynb"
         texts[title] = f"{texts.get(title, '')}\n\n{answer.text}"

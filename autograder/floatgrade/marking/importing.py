@@ -72,6 +72,7 @@ def import_marks(course: Course, path: Path) -> Receipt:
         for pile in stack.piles.values()
         for answer in pile.answers
     )
+    receipt.unmarked += sum(not each.mark or each.mark.score is None for each in stack.in_files)
     return receipt
 
 

@@ -50,7 +50,7 @@ def import_and_show(course: Course, path: Path) -> None:
     if receipt.disagreements:
         print(_how_to_settle(course, name))
     if receipt.unmarked:
-        print(f"Still to mark: {receipt.unmarked}. `floatgrade mark {name}` writes pages of those.")
+        print(f"Still to mark: {receipt.unmarked}. `floatgrade mark {name}` shows which.")
 
 
 def _how_to_settle(course: Course, assignment: str) -> str:
