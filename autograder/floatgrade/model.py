@@ -109,6 +109,7 @@ class Cell(Struct, omit_defaults=True):
     outputs: list[Output] = []
     pictures: list[str] = []  # pasted PNG or JPEG files, as data URLs
     answers: list[str] = []  # the hand-marked answers that it may be, though it is not their cell
+    restored: bool = False  # they had deleted it, or changed it past recognition
 
     @property
     def is_code(self) -> bool:

@@ -4,8 +4,10 @@ import json
 import shutil
 
 import pytest
+from nbformat.v4 import new_code_cell
 
 from floatgrade.course.secret import hidden_seed
+from floatgrade.demo.samples import code_cell
 from floatgrade.errors import CourseError
 from tests.grading.classroom import Classroom, right_after
 from tests.grading.jupyter import (
@@ -136,3 +138,16 @@ def test_a_course_works_and_keeps_its_source_under_any_path(template, tmp_path, 
     room = Classroom(shutil.copytree(template, tmp_path / name / "course"))
     room.hand_in("looks", room.notebook(right_after("import os; assert os.listdir() == []")))
     assert sum(points(room.grade()["looks"].record.notebooks["softmax"]).values()) == 16
+
+
+@EITHER
+@pytest.mark.parametrize("change", ["deleted", "edited_without_its_id"])
+def test_a_demonstration_that_is_put_back_does_not_undo_the_students_work(room, functions, change):
+    cells = [TRIPLE, new_code_cell("import math\nfactor = 2"), check("assert triple(1) == 3")]
+    assignment = Assignment(room, "x", cells, functions)
+    work = "factor = 3\ndef triple(x):\n    return __builtins__.sum([x] * factor)"
+    for student, text in (("plain", work), ("needs_it", work.replace("[x]", "[math.floor(x)]"))):
+        notebook = assignment.notebook({"answer": text})
+        notebook["cells"][1:2] = [] if change == "deleted" else [code_cell("factor = 1 + 2")]
+        assignment.hand_in(student, notebook)
+    assert [points(result) for result in assignment.grade().values()] == [{"test": 1}] * 2

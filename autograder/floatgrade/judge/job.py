@@ -77,7 +77,6 @@ def _grade_notebook(
         if original.points is not None and not original.answer:
             about = [cell for cell in work if cell.kind == "code" or not original.is_test]
             result.digests[original.id] = digest(about)
-    present = {cell.origin for cell in cells}
     cells = restore(source, cells)
     result.cells = arrange(source, cells)
     result.notes += [
@@ -85,18 +84,18 @@ def _grade_notebook(
         for cell in cells
         if cell.kind == "edited"
     ]
-    _find_answers(source, result, present, others)
+    _find_answers(source, result, others)
     score(job, source, cells, _files_beside(job, path, cells), server, result)
 
 
 def _find_answers(
     source: SourceNotebook,
     result: NotebookResult,
-    present: set[int | None],
     files: dict[str, bytes],
 ) -> None:
     """Say which answers were given, so that only a real blank scores 0 without a look."""
     work = own_work(source, result.cells)
+    gone = {cell.origin for cell in result.cells if cell.restored}
     originals = {place: cell for place, cell in enumerate(source.cells) if cell.answer}
     answers = {place: answer_cells(source, result.cells, place) for place in originals}
     marked = (answers[place] for place, cell in originals.items() if cell.points is not None)
@@ -105,7 +104,7 @@ def _find_answers(
     code = "\n".join(cell.text for cell in result.cells if cell.is_code)
     for place, original in originals.items():
         answer, by_hand = answers[place], original.points is not None
-        if not answer and place not in present:  # any cell of the student's own could be it
+        if not answer and place in gone:  # any cell of the student's own could be it
             answer = [cell for cell in work if cell.origin is None and cell.kind == original.kind]
         if not answer and by_hand:
             answer, where = misplaced.offer(source, original, unclaimed)

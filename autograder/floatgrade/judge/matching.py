@@ -147,7 +147,7 @@ def restore(source: SourceNotebook, cells: list[Cell]) -> list[Cell]:
     """
     work, present = set(map(id, own_work(source, cells))), {cell.origin for cell in cells}
     gone = [
-        Cell(original.kind, original.released, original.id, origin=place)
+        Cell(original.kind, original.released, original.id, origin=place, restored=True)
         for place, original in enumerate(source.cells)
         if place not in present
     ]

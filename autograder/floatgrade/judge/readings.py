@@ -25,7 +25,7 @@ class Step:
 
 def as_written(source: SourceNotebook, cells: list[Cell]) -> list[Step]:
     """Restart and Run All: every code cell, whole, in the student's order."""
-    return [Step(_role(source, cell), cell.text, cell) for cell in cells if cell.is_code]
+    return [step for step in _steps(source, cells) if step.role == "test" or not step.cell.restored]
 
 
 def without_experiments(source: SourceNotebook, cells: list[Cell], split: set[int]) -> list[Step]:
@@ -37,7 +37,8 @@ def without_experiments(source: SourceNotebook, cells: list[Cell], split: set[in
     for cell in reversed(arranged):
         if cell.origin is not None:
             leads_up = source.cells[cell.origin].answer
-        if leads_up or (cell.is_code and functions & bound_by(cell.text, "def")):
+        code = cell.text if cell.is_code else ""
+        if leads_up or functions & bound_by(code, "def") or bound_by(code) & set(source.variables):
             whole.add(id(cell))
     return _tidied(source, arranged, split, whole, lambda part: part.kind == "def")
 
@@ -45,6 +46,10 @@ def without_experiments(source: SourceNotebook, cells: list[Cell], split: set[in
 def answers_alone(source: SourceNotebook, cells: list[Cell], split: set[int]) -> list[Step]:
     """The answer cells. Other work may bring new names, and change nothing that is there."""
     return _tidied(source, arrange(source, cells), split, set(), lambda part: False)
+
+
+def _steps(source: SourceNotebook, cells: list[Cell]) -> list[Step]:
+    return [Step(_role(source, cell), cell.text, cell) for cell in cells if cell.is_code]
 
 
 def _role(source: SourceNotebook, cell: Cell) -> Role:
@@ -70,14 +75,14 @@ def _tidied(
     A scratch cell in `whole` is kept; of any other, the statements that bring new names or that
     `keeps` takes. A cell in `split` runs statement by statement, so an error ends only that one.
     """
-    written = as_written(source, arranged)
+    written = _steps(source, arranged)
     scaffolds = {p.text for each in source.cells if each.answer for p in statements(each.released)}
 
     def is_stub(part: Statement) -> bool:
         return part.kind == "stub" or (part.kind == "def" and part.text in scaffolds)
 
     def work(*roles: Role) -> list[Statement]:
-        codes = (step.code for step in written if step.role in roles)
+        codes = (step.code for step in written if step.role in roles and not step.cell.restored)
         return [part for code in codes for part in statements(code) if not is_stub(part)]
 
     own = (part for part in work("answer", "scratch") if not part.text.startswith("from "))
@@ -90,13 +95,12 @@ def _tidied(
     first_test = None
     for step in written:
         cell, every = step.cell, statements(step.code)
-        if step.role in ("given", "test"):
-            if step.role == "test":
-                first_test = len(steps) if first_test is None else first_test
-                steps, again = steps + again, []
-            steps.append(step)
+        if step.role == "test":
+            first_test = len(steps) if first_test is None else first_test
+            steps, again = [*steps, *again, step], []
             continue
-        parts = [part for part in every if not (is_stub(part) and part.binds & defined)]
+        # Neither a scaffold nor a cell that was put back replaces what the student wrote.
+        parts = [p for p in every if not ((cell.restored or is_stub(p)) and p.binds & defined)]
         new = []
         if step.role == "scratch":
             if cell.origin is not None:  # they changed a cell that they were given

@@ -23,12 +23,21 @@ class Recording:
         self.reset(0)
 
     def reset(self, room: int) -> None:
-        self.room, self.pictures = room, 0
+        self.room = self.most = room
+        self.pictures, self.clearing = 0, False
         self.outputs: list[Output] = []
         self.printed = ""
         self.cut = self.complained = False
 
+    def clear(self, wait: bool) -> None:
+        """With `wait`, the output stays until there is more, as the last frame of a movie does."""
+        self.clearing = wait
+        if not wait:
+            self.reset(self.most)
+
     def add(self, kind: TextKind, text: str) -> None:
+        if self.clearing:
+            self.clear(wait=False)
         if text and kind in ("stderr", "error") and self._instructor_speaks():
             self.complained = True
         if kind in ("stdout", "stderr") and len(self.printed) < 2000 and self._instructor_speaks():
@@ -43,6 +52,8 @@ class Recording:
 
     def display(self, bundle: dict[str, Any]) -> None:
         """Keep a picture if the bundle has one, and else its text."""
+        if self.clearing:
+            self.clear(wait=False)
         kinds: tuple[Literal["png", "jpeg"], ...] = ("png", "jpeg")
         kind = next((kind for kind in kinds if f"image/{kind}" in bundle), None)
         if kind is None:

@@ -1,5 +1,6 @@
 """IPython as a kernel runs it, with its output going to a `Recording`."""
 
+import builtins
 import contextlib
 import functools
 import linecache
@@ -81,7 +82,7 @@ class _Displays(DisplayPublisher):
         Shell.instance().recording.display(data)
 
     def clear_output(self, wait: bool = False) -> None:
-        Shell.instance().recording.reset(Shell.instance().room)
+        Shell.instance().recording.clear(wait)
 
 
 class Shell(InteractiveShell):
@@ -117,7 +118,7 @@ class Shell(InteractiveShell):
         self.execution_count = 1
         self.recording.given_cells.clear()
         self.user_ns.clear()
-        self.user_ns.update(__name__="__main__", __doc__=None)
+        self.user_ns.update(__name__="__main__", __doc__=None, __builtins__=builtins)
         self.init_user_ns()  # type: ignore[no-untyped-call]
         self.user_ns.update(exit=sys.exit, quit=sys.exit)
 
