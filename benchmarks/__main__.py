@@ -20,6 +20,8 @@ TOPICS = (
     "in_page",
     "grading",
     "course",
+    "copying",
+    "marking",
     "cluster",
 )
 _NEED_PYTORCH = ("quantization", "training", "survey")

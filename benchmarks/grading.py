@@ -1,6 +1,6 @@
 """Grading a class with feedback, as whole commands, against nbgrader with no configuration.
 
-python -m benchmarks.grading [CLASS_SIZE] [--alone]
+python -m benchmarks.grading [CLASS_SIZE] [--alone] [--sample N]
 """
 
 import argparse
@@ -21,8 +21,15 @@ from benchmarks.measure import Row, print_table
 from floatgrade.course.creation import create_course
 from floatgrade.course.folder import CONFIG_FILE, GUARD_FILE, Course
 from floatgrade.demo.samples import answered, code_answers, sample_names
+from floatgrade.workers import containers
 
-TARGETS = {100: 15, 300: 20}
+SAMPLE = 40  # nbgrader takes the same time over each submission, and a quarter of an hour over 300
+_IN_CONTAINERS = """\
+import sys
+from floatgrade.cli import main
+from floatgrade.workers import pool
+pool._refusals[pool.Place.HERE] = "this is a benchmark"
+sys.exit(main())"""
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 Scores = dict[tuple[str, str], float | None]
 
@@ -88,45 +95,67 @@ def scores(root: Path, assignment: str) -> Scores:
         }
 
 
-def measure(assignment: str, size: int, *, alone: bool) -> Row:
-    work = f"Grade {size:,} {assignment} submissions, with feedback"
+def alone(assignment: str, size: int) -> Row:
     with tempfile.TemporaryDirectory() as folder:
         root = make_class(Path(folder, "course"), assignment, size).root
-        stock = shutil.copytree(root, Path(folder, "stock"))
         ours = run(root, ["floatgrade", "grade", assignment])
-        note = f"{ours.cpu_seconds / size * 1000:.0f} ms of CPU each"
-        if alone:
-            return Row(
-                work, "", [ours.seconds], [], note=f"{note}, peak {ours.peak_bytes / 1e6:.0f} MB"
-            )
+    note = (
+        f"{ours.cpu_seconds / size * 1000:.0f} ms of CPU each, peak {ours.peak_bytes / 1e6:.0f} MB"
+    )
+    return Row(f"Grade {size:,} {assignment} submissions", "", [ours.seconds], [], note=note)
+
+
+def against_nbgrader(assignment: str, size: int, sample: int) -> Iterator[Row]:
+    """nbgrader grades the first `sample` of the class, and its time is scaled up, less its start."""
+    with tempfile.TemporaryDirectory() as folder:
+        course = make_class(Path(folder, "course"), assignment, size)
+        stock = shutil.copytree(course.root, Path(folder, "stock"))
         for name in (CONFIG_FILE, GUARD_FILE):
             (stock / name).unlink()
-        peer = run(
-            stock, *(["nbgrader", step, assignment] for step in ("autograde", "generate_feedback"))
-        )
-        if differences := scores(root, assignment).items() ^ scores(stock, assignment).items():
-            raise RuntimeError(f"The scores differ: {sorted(differences, key=str)[:6]}")
-    note += f" against {peer.cpu_seconds / size * 1000:.0f} ms; equal scores"
-    return Row(work, "nbgrader", [ours.seconds], [peer.seconds], TARGETS.get(size), note)
+        for student in course.students(assignment)[sample:]:
+            shutil.rmtree(stock / "submitted" / student)
+        steps = [["nbgrader", step, assignment] for step in ("autograde", "generate_feedback")]
+        peer, start = run(stock, *steps), run(stock, *steps)  # the second finds nothing to do
+        each = (peer.seconds - start.seconds) / min(sample, size)
+        commands = {"": ["floatgrade"]}
+        if containers.running_engine():
+            commands[", in containers"] = ["python", "-c", _IN_CONTAINERS]
+        for number, (place, command) in enumerate(commands.items()):
+            root = shutil.copytree(course.root, Path(folder, str(number)))
+            if place:  # the image is built once, and not timed
+                run(course.root, [*command, "grade", assignment, "--student", "student_0000"])
+            ours = run(root, [*command, "grade", assignment])
+            if wrong := scores(stock, assignment).items() - scores(root, assignment).items():
+                raise RuntimeError(f"The scores differ: {sorted(wrong, key=str)[:6]}")
+            cpu = "" if place else f"{ours.cpu_seconds / size * 1000:.0f} ms of CPU each; "
+            yield Row(
+                f"Grade {size:,} {assignment} submissions, with feedback{place}",
+                "nbgrader",
+                [ours.seconds],
+                [start.seconds + each * size],
+                note=f"{cpu}equal scores; nbgrader timed on {min(sample, size)}",
+            )
 
 
 def rows() -> Iterator[Row]:
-    for size in TARGETS:
-        yield measure("softmax", size, alone=False)
+    yield from against_nbgrader("softmax", 300, SAMPLE)
     for size in (100, 1000):
-        yield measure("softmax", size, alone=True)
+        yield alone("softmax", size)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("size", type=int, nargs="?", help="default: 100 and 300, then memory")
+    parser.add_argument("size", type=int, nargs="?", help="default: 300, and then memory")
     parser.add_argument("--assignment", default="softmax")
     parser.add_argument("--alone", action="store_true", help="leave nbgrader out; give peak memory")
+    parser.add_argument("--sample", type=int, default=SAMPLE, help="how many nbgrader grades")
     arguments = parser.parse_args()
     if arguments.size is None:
         print_table(rows())
+    elif arguments.alone:
+        print_table([alone(arguments.assignment, arguments.size)])
     else:
-        print_table([measure(arguments.assignment, arguments.size, alone=arguments.alone)])
+        print_table(against_nbgrader(arguments.assignment, arguments.size, arguments.sample))
 
 
 if __name__ == "__main__":

@@ -207,6 +207,8 @@ def graded(shared_room):
     room.hand_in("two_versions", right(), "softmax (1).ipynb")
     room.hand_in("two_versions", room.notebook(UNSHIFTED), "softmax (2).ipynb")
     room.hand_in("other_assignment", answered(room.course, "cross_entropy"))
+    with room.gradebook() as gradebook:  # a time stamp matters only if there is a due date
+        gradebook.update_or_create_assignment("softmax", duedate="2030-01-01 00:00")
     return room, room.grade(), room.totals()
 
 

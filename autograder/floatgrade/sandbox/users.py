@@ -34,7 +34,7 @@ def confine(policy: Policy, scratch: Path) -> None:
     os.setgid(user)
     os.setuid(user)
     pyprctl.set_no_new_privs()
-    for secret in (Path(floatgrade.__file__).parent, *policy.hidden):
+    for secret in (Path(floatgrade.__file__).parent, *map(Path, policy.hidden)):
         if os.access(secret, os.R_OK) or os.access(secret, os.X_OK):
             raise PermissionError(f"{secret} is open to other users")
     with contextlib.suppress(OSError):  # where the kernel has no seccomp, the container must do

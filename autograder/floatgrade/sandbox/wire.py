@@ -3,7 +3,7 @@
 import os
 import site
 import sys
-from typing import Any, BinaryIO
+from typing import IO, Any
 
 from msgspec import Struct, msgpack
 
@@ -105,7 +105,7 @@ def frame(message: object) -> bytes:
     return len(body).to_bytes(HEADER_BYTES) + body
 
 
-def read_frame(stream: BinaryIO) -> bytes:
+def read_frame(stream: IO[bytes]) -> bytes:
     """The next message from a trusted sender, or nothing if the sender has gone."""
     return stream.read(int.from_bytes(stream.read(HEADER_BYTES)))
 
