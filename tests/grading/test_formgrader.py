@@ -102,3 +102,16 @@ def test_the_reports_links_work_in_jupyterlab(room, formgrader):
     report.get_by_role("link", name="need attention").click()
     expect(heading).to_be_in_viewport(timeout=PATIENCE)
     expect(report.locator("#attention-softmax:target")).to_have_count(1)
+
+
+def test_the_dialog_takes_a_time_zone_by_name(room, formgrader):
+    page, address = formgrader
+    page.goto(f"{address}/manage_assignments")
+    page.locator("tr", has_text="softmax").locator("td.edit a").click()
+    page.fill(".modal-duedate", "2027-03-01T12:00")
+    for zone, reply in (("Europe/Pariss", ".modal .alert"), ("Europe/Paris", "#success-modal")):
+        page.fill(".modal-timezone", zone)
+        page.click("button.save")
+        expect(page.locator(reply)).to_contain_text(zone, timeout=PATIENCE)
+    with room.gradebook() as gradebook:
+        assert str(gradebook.find_assignment("softmax").duedate) == "2027-03-01 11:00:00"

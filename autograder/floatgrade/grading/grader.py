@@ -143,7 +143,7 @@ class Grader:
         if not (earlier := self._stored(student, latest.timestamp - timedelta.resolution)):
             return None
         copies = Attempts(self.course, student.name, self.source.name).all()
-        return None if earlier.timestamp in (copy.time for copy in copies) else earlier
+        return None if any(copy.time == earlier.timestamp for copy in copies) else earlier
 
     def _graded(self, student: _Student, attempt: _Attempt, result: Result) -> Graded:
         graded = Graded(
