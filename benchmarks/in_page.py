@@ -1,25 +1,28 @@
 """A code exercise in the page, against the same checker on Pyodide as it is published.
 
 The peer loads Pyodide's own files and NumPy's own wheel with `loadPackage`, in a worker. Both come
-from a loopback server into a fresh browser profile, so the times leave out the network.
+into a fresh browser profile, over loopback and then at 10 Mbit/s. The server gzips the peer's
+files, as a good host would.
 """
 
+import gzip
 import shutil
 import tempfile
-import threading
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.chromium import launch
 from benchmarks.measure import Row, print_table
+from benchmarks.network import Link, serving
 from book.learning import python_files
 from floatbook.publishing import npm
 from floatbook.publishing.build import build
-from floatbook.publishing.serve import server_for
 
-REPEATS = 5
+REPEATS = 3
+SLOW_BITS_A_SECOND = 10e6
 SOLUTION = """\
 import numpy as np
 from floatbook import check
@@ -38,7 +41,7 @@ const loading = (async () => {
   const pyodide = await loadPyodide();
   await pyodide.loadPackage(new URL("WHEEL", location).href);
   pyodide.unpackArchive(await checker, "zip");
-  return pyodide.pyimport("run_exercise").run;
+  return pyodide.pyimport("run_cell").run;
 })();
 onmessage = async ({ data }) => postMessage((await loading)(data, "", () => {}));
 """
@@ -65,6 +68,8 @@ def add_stock_python(folder: Path) -> None:
     shutil.copytree(npm.package(*python_files.PYODIDE), folder)
     wheel = python_files.download_numpy(folder)
     (folder / "worker.js").write_text(STOCK_WORKER.replace("WHEEL", wheel.name), "utf-8")
+    for path in [*folder.glob("*.mjs"), *folder.glob("*.wasm"), *folder.glob("*.json")]:
+        Path(f"{path}.gz").write_bytes(gzip.compress(path.read_bytes(), 6))
 
 
 def seconds_to_verdict(page: Page, script: str) -> float:
@@ -74,11 +79,25 @@ def seconds_to_verdict(page: Page, script: str) -> float:
     return float(milliseconds) / 1000
 
 
-def first_and_next_run(browser: Browser, url: str, script: str) -> tuple[float, float]:
+class Visit(NamedTuple):
+    first_seconds: float
+    next_seconds: float
+    megabytes: float
+
+
+def visit(browser: Browser, link: Link, script: str) -> Visit:
     with browser.new_context() as context:
         page = context.new_page()
-        page.goto(url)
-        return seconds_to_verdict(page, script), seconds_to_verdict(page, script)
+        page.goto(f"{link.url}notebooks/05_softmax.html")
+        link.sent.clear()
+        first, later = seconds_to_verdict(page, script), seconds_to_verdict(page, script)
+        return Visit(first, later, sum(link.sent.values()) / 1e6)
+
+
+def first_verdict(work: str, pairs: list[list[Visit]]) -> Row:
+    ours, stock = ([each.first_seconds for each in side] for side in zip(*pairs, strict=True))
+    note = f"{pairs[0][0].megabytes:.1f} MB against {pairs[0][1].megabytes:.1f} MB"
+    return Row(work, "stock Pyodide", ours, stock, target=2, note=note)
 
 
 def rows() -> Iterator[Row]:
@@ -86,23 +105,16 @@ def rows() -> Iterator[Row]:
         site = Path(folder)
         build(site, only=["05_softmax"])
         add_stock_python(site / "stock")
-        with server_for(site) as server:
-            threading.Thread(target=server.serve_forever, daemon=True).start()
-            url = f"http://127.0.0.1:{server.server_port}/notebooks/05_softmax.html"
-            browser = launch(playwright)
-            pairs = [
-                [first_and_next_run(browser, url, script) for script in (RUN_OURS, RUN_STOCK)]
-                for _ in range(REPEATS)
-            ]
-            server.shutdown()
-    yield Row(
-        "First verdict on softmax in the page, Python's start included",
-        "stock Pyodide",
-        [ours[0] for ours, _ in pairs],
-        [stock[0] for _, stock in pairs],
-        target=2,
-    )
-    yield Row("Each later verdict", "", [ours[1] for ours, _ in pairs], [])
+        browser = launch(playwright)
+        with serving(site) as link:
+            scripts = (RUN_OURS, RUN_STOCK)
+            fast = [[visit(browser, link, script) for script in scripts] for _ in range(REPEATS)]
+            # The link sets the pace, so one pair is enough.
+            link.bits_a_second = SLOW_BITS_A_SECOND
+            slow = [[visit(browser, link, script) for script in scripts]]
+    yield first_verdict("First verdict on softmax in the page, Python's start included", fast)
+    yield first_verdict("The same at 10 Mbit/s", slow)
+    yield Row("Each later verdict", "", [ours.next_seconds for ours, _ in fast], [])
 
 
 if __name__ == "__main__":

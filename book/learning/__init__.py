@@ -1,4 +1,4 @@
-"""The Sphinx extension for learning in the page: exercises, guided mode, progress, shortcuts."""
+"""The Sphinx extension for learning in the page: editors, guided mode, progress, shortcuts."""
 
 import json
 import re
@@ -16,17 +16,18 @@ from floatbook.widgets import assets
 HERE = Path(__file__).parent
 EDITOR = ("prism-code-editor", "5.4.0")
 EXERCISE_CELL = re.compile(r'<div class="cell [^"]*\btag_exercise\b')
+VISIBLE_CODE = '<div class="cell_input'
 
 # The library is in the npm cache, where only the bundle's entry can name it.
-EXERCISES_ENTRY = """
+CODE_ENTRY = """
 import "prism-code-editor/prism/languages/python";
 import "prism-code-editor/languages/python";
 import {{ createEditor }} from "prism-code-editor";
 import {{ defaultKeymap, editHistory, editorCommands }} from "prism-code-editor/commands";
 import {{ insertText }} from "prism-code-editor/utils";
-import {{ startExercises }} from {script};
+import {{ startCode }} from {script};
 const library = {{ createEditor, defaultKeymap, editHistory, editorCommands, insertText }};
-startExercises(library, "_static/python/worker.js?v={version}");
+startCode(library, "_static/python/worker.js?v={version}");
 """
 
 
@@ -40,14 +41,17 @@ def write_scripts(app: Sphinx) -> None:
     if (static / "learning.js").exists():
         return
     editor = npm.package(*EDITOR)
-    version = digest_files([*files_under(HERE), *python_files.package_sources()])[:8]
+    scripts = [*files_under(HERE), *files_under(assets.JS_DIR)]
+    version = digest_files([*scripts, *python_files.package_sources()])[:8]
+    editor_files = [f"_static/{name}?v={version}" for name in ("card.css", "code.css", "code.js")]
     entries = {
-        "learning.js": f"import {_own('scripts/page.js')};",
-        "learning.css": f"@import {_own('styles/page.css')};",
-        "exercises.js": EXERCISES_ENTRY.format(script=_own("scripts/exercise.js"), version=version),
-        "exercises.css": (
-            f'@import "prism-code-editor/layout.css"; @import {_own("styles/exercise.css")};'
+        "learning.js": (
+            f"import {{ startPage }} from {_own('scripts/page.js')};"
+            f"startPage({json.dumps(editor_files)});"
         ),
+        "learning.css": f"@import {_own('styles/page.css')};",
+        "code.js": CODE_ENTRY.format(script=_own("scripts/code.js"), version=version),
+        "code.css": (f'@import "prism-code-editor/layout.css"; @import {_own("styles/code.css")};'),
         "card.css": assets.stylesheet([]),
     }
     npm.bundle({static / name: source for name, source in entries.items()}, editor.parents[1])
@@ -55,10 +59,12 @@ def write_scripts(app: Sphinx) -> None:
 
 
 def link_scripts(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
+    body = context.get("body", "")
     bundles = ["learning"]
-    if EXERCISE_CELL.search(context.get("body", "")):
-        bundles.append("exercises")
+    if VISIBLE_CODE in body:
         python_files.publish(Path(app.outdir, "_static", "python"))
+    if EXERCISE_CELL.search(body):
+        bundles.insert(0, "code")  # It runs first, so that "learning" need not load it.
         if "widget_bundle" not in context:
             app.add_css_file("card.css")
     for name in bundles:

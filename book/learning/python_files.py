@@ -1,5 +1,6 @@
-"""Python for the page: Pyodide, NumPy and Floatbook's checker, as files of the book itself."""
+"""Python for the page: Pyodide, NumPy and Floatbook, as files of the book itself."""
 
+import gzip
 import json
 import shutil
 import subprocess
@@ -11,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from floatbook.content import PACKAGE
+from floatbook.content import PACKAGE, SOURCE_DATA
 from floatbook.publishing import npm
 from floatbook.publishing.files import CACHE, BuildError, digest
 
@@ -23,19 +24,28 @@ WHEEL_TAGS = ["--python-version=3.14", "--platform=pyemscripten_2026_0_wasm32"]
 NOTICE = f"""\
 Pyodide {PYODIDE[1]} is under the Mozilla Public License 2.0; its source is at
 https://github.com/pyodide/pyodide. It includes CPython, under the Python Software Foundation
-License. The licences of NumPy {NUMPY} are inside numpy.zip.
+License. The licences of NumPy {NUMPY} are in numpy_licences.zip.
 """
 
 HERE = Path(__file__).parent
 WORKER = HERE / "worker"
 # The parts of the package that import NumPy alone.
-BROWSER_PACKAGES = ["core", "checks", "simulation", "quantization"]
+BROWSER_PACKAGES = ["core", "checks", "simulation", "quantization", "training"]
+BROWSER_MODULES = ["__init__", "content", "samples"]
+# Not every host compresses these, so the build does. Some hosts would unpack a name in ".gz".
+PACKED = ["pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip", "numpy.zip"]
 
 
 def package_sources() -> Iterator[Path]:
-    yield PACKAGE / "__init__.py"
+    yield from (PACKAGE / f"{name}.py" for name in BROWSER_MODULES)
     for name in BROWSER_PACKAGES:
         yield from sorted((PACKAGE / name).rglob("*.py"))
+
+
+def data_files() -> list[Path]:
+    """What `floatbook.samples` and the trainer read, with the credit and licence of each."""
+    files = (path for name in ("gpt2", "digits") for path in (SOURCE_DATA / name).iterdir())
+    return sorted(path for path in files if path.is_file() and path.suffix != ".py")
 
 
 def download_numpy(folder: Path) -> Path:
@@ -51,7 +61,7 @@ def download_numpy(folder: Path) -> Path:
 def cached_runtime() -> Path:
     """The folder of Pyodide and NumPy, named by its content. The first call needs npm and pip."""
     recipe = [HERE / "precompile.mjs", HERE / "precompile.py"]
-    name = digest(*PYODIDE, NUMPY, *(path.read_bytes() for path in recipe))
+    name = digest(*PYODIDE, NUMPY, *PACKED, *(path.read_bytes() for path in recipe))
     runtime = CACHE / "python" / name
     runtime.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(runtime.with_suffix(".lock")):
@@ -64,6 +74,9 @@ def cached_runtime() -> Path:
                 npm.run_script(recipe[0], pyodide, {"wheel": str(wheel), "out": str(out)})
                 for file in ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm"]:
                     shutil.copyfile(pyodide / file, out / file)
+                for path in (out / file for file in PACKED):
+                    Path(f"{path}.gzip").write_bytes(gzip.compress(path.read_bytes(), mtime=0))
+                    path.unlink()
                 out.rename(runtime)
     return runtime
 
@@ -78,8 +91,14 @@ def publish(folder: Path) -> None:
     with zipfile.ZipFile(folder / "floatbook.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for path in package_sources():
             archive.write(path, path.relative_to(PACKAGE.parent))
-        archive.write(WORKER / "run_exercise.py", "run_exercise.py")
-    downloads = [*runtime.glob("*.zip"), *runtime.glob("*.wasm"), folder / "floatbook.zip"]
+        for path in sorted(WORKER.glob("*.py")):
+            archive.write(path, path.name)
+        archive.write(runtime / "later.json", "later.json")
+    for path in data_files():
+        copy = folder / "data" / path.relative_to(SOURCE_DATA)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, copy)
+    downloads = [*runtime.glob("*.gzip"), folder / "floatbook.zip"]
     lock = (npm.package(*PYODIDE) / "pyodide-lock.json").read_text("utf-8")
     settings = {
         "runtime": runtime.name,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib.util import find_spec
 from typing import TypeAlias
 
 import numpy as np
@@ -18,7 +19,7 @@ def storing(fmt: FormatLike) -> Store:
     fmt = get_format(fmt)
     if fmt == FORMATS["float32"]:
         return lambda values: values
-    if fmt == FORMATS["bfloat16"]:
+    if fmt == FORMATS["bfloat16"] and find_spec("ml_dtypes"):  # The browser's Python lacks it.
         # The same values as round_to gives, several times sooner on arrays this small.
         dtype = fmt.dtype
         return lambda values: values.astype(dtype).astype(np.float32)

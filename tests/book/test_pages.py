@@ -20,7 +20,8 @@ THEME_BYTES = 150_000
 
 
 def shown_figures(page):
-    """The file behind each figure that is on show."""
+    """The file behind each figure that is on show, once none is covered."""
+    page.evaluate("document.querySelectorAll('.fb-cover button').forEach((each) => each.click())")
     images = page.locator(".fb-figure img:visible")
     assert images.count() == page.locator(".fb-figure").count()
     for image in images.all():

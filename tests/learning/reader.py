@@ -5,6 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from floatbook.questions.markup import to_text
+from tests.fixtures.browsing import press
 from tests.learning.chapters import known_mistakes, right_entry
 
 
@@ -82,3 +83,23 @@ def stored(page):
     """The browser's storage, without the book's own prefix on each key."""
     entries = json.loads(page.evaluate("JSON.stringify(localStorage)"))
     return {key.partition("/:")[2]: text for key, text in entries.items() if "/:" in key}
+
+
+def examples(page):
+    """The cells that can be changed and run."""
+    return page.locator(".cell:has(.fb-change)")
+
+
+def open_example(cell):
+    press(cell, "Change it and run it")
+    expect(cell.get_by_role("textbox")).to_be_focused()
+    return cell
+
+
+def run_example(cell, code=None):
+    """Run the open example, or `code` in its place, and return what it printed."""
+    if code is not None:
+        cell.get_by_role("textbox").fill(code)
+    press(cell, "Run")
+    expect(cell.locator(".fb-code")).to_have_attribute("data-busy", "false")
+    return cell.locator(".fb-printed")

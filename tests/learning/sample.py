@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from floatbook.questions import load_chapter
-from tests.fixtures.books import FRONT_MATTER, cell
+from tests.fixtures.books import FRONT_MATTER, cell, chapter
 
 FOLDER = Path(__file__).parent
 DATA = load_chapter(FOLDER / "00_sample.yml")
@@ -19,6 +19,8 @@ def softmax(z):
 
 check(softmax)"""
 SOLUTION = SCAFFOLD.replace("...", "np.exp(z - z.max(axis=-1, keepdims=True))")
+FIRST_EXAMPLE = "import numpy as np\n\nsizes = np.float16([3, 30])"
+SECOND_EXAMPLE = "sizes *= sizes\nprint(sizes)"
 
 
 def shown(code):
@@ -47,7 +49,13 @@ After the first question.
 
 ## Second
 
+{cell(FIRST_EXAMPLE)}
+
 {shown('floatbook.ask("square")')}
+
+{cell(SECOND_EXAMPLE, "until-square")}
+
+{cell("import ml_dtypes", "needs-ml_dtypes")}
 
 {shown('floatbook.ask("set")')}
 
@@ -61,4 +69,5 @@ Subtract the maximum.
 
 It ends with a zebra.
 """
-PAGES = {"book/index": "# Start\n", PAGE: TEXT, "notebooks/01_next": "# Next\n"}
+NEXT = chapter("Next", cell("print(1 + 1)"))
+PAGES = {"book/index": "# Start\n", PAGE: TEXT, "notebooks/01_next": NEXT}

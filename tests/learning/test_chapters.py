@@ -61,6 +61,25 @@ def test_a_lab_waits_only_for_a_question_of_its_chapter(chapter):
 
 
 @each_chapter
+def test_an_output_straight_after_a_question_waits_for_it(chapter):
+    cells = chapters.cells(chapter)
+    waits = [re.findall(r"until-([\w-]+)", str(cell.metadata.get("tags"))) for cell in cells]
+    assert {name for names in waits for name in names} <= set(chapters.steps(chapter))
+    for before, cell, names in zip(cells, cells[1:], waits[1:], strict=False):
+        asked = chapters.ASK.findall(before.source)
+        is_example = cell.cell_type == "code" and not cell.metadata.get("tags")
+        # That question counts additions, and the example after it prints sums.
+        if asked and is_example and asked != ["sum-pairs"]:
+            assert names == asked
+
+
+@each_chapter
+def test_links_to_the_casebook(chapter):
+    text = "\n".join(cell.source for cell in chapters.cells(chapter))
+    assert chapter == "12_casebook" or "(12_casebook.md#" in text
+
+
+@each_chapter
 def test_another_one_is_another_question(chapter):
     for question in all_questions(chapter):
         asked = [variant["ask"] for variant in question["variants"]]

@@ -50,6 +50,37 @@ def test_reset_can_be_taken_back_even_after_a_reload(page, card, box):
     expect(box).to_have_value(SOLUTION)
 
 
+def test_no_run_of_resets_loses_a_version(page, card, box):
+    box.fill(SOLUTION)
+    card.get_by_role("button", name="Reset").dblclick()
+    expect(box).to_have_value(SCAFFOLD)
+    box.press("x")
+    slip = box.input_value()
+    press(card, "Reset")
+    page.reload()
+    versions = card.locator(".fb-version")
+    assert versions.all_text_contents() == [slip, SOLUTION]
+    box.fill("pass")
+    card.get_by_text("Your earlier code").click()
+    card.get_by_role("button", name="Bring this back").last.click()
+    expect(box).to_have_value(SOLUTION)
+    assert versions.all_text_contents() == ["pass", slip]
+
+
+def test_a_pasted_solution_passes_and_its_verdict_stays_with_it(card):
+    pasted = SOLUTION[SOLUTION.index("def ") :]
+    expect(run(card, pasted.removesuffix("check(softmax)"))).to_contain_text("End it with")
+    expect(run(card, pasted)).to_contain_text("passes every")
+    outdated = card.get_by_text("The code has changed since this result")
+    expect(outdated).to_be_hidden()
+    card.get_by_role("textbox").press("x")
+    expect(outdated).to_be_visible()
+    press(card, "Reset")
+    expect(card).not_to_contain_text("passes every")
+    expect(card).to_contain_text("solved earlier")
+    expect(card).to_have_attribute("data-state", "open")
+
+
 def test_python_loads_late_from_the_book_and_reports_on_the_readers_code(page, site, card):
     requests = []
     page.context.on("request", lambda request: requests.append(request.url))
@@ -61,7 +92,7 @@ def test_python_loads_late_from_the_book_and_reports_on_the_readers_code(page, s
     result = run(card, SCAFFOLD.replace("...", "np.exp(z)"))
     expect(result.locator("[data-status=failed]")).to_contain_text("maximum")
     assert result.get_by_role("link").first.get_attribute("href").startswith(site.root_url)
-    assert all(url.startswith(site.root_url) for url in requests)
+    assert all(url.startswith((site.root_url, "blob:")) for url in requests)
 
     expect(run(card, SCAFFOLD.replace("...", "z.nope"))).to_contain_text("AttributeError")
     expect(card.locator(".fb-error-line")).to_have_text("weights = z.nope")

@@ -50,6 +50,14 @@ def test_search_results_land(page, site):
     expect(page.get_by_role("switch")).to_be_checked()
 
 
+def test_a_chapter_opened_from_the_contents_after_a_search_is_still_guided(page, site):
+    turn_on(page)
+    page.goto(site.url("search") + "?q=zebra")
+    page.locator(".fb-contents").get_by_text("Sample").click()
+    expect(page.locator(".fb-gate")).to_contain_text("Step 1 of 4")
+    expect(page.get_by_text("zebra")).to_be_hidden()
+
+
 def test_the_whole_chapter_prints(page):
     turn_on(page)
     page.emulate_media(media="print")

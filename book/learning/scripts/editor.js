@@ -57,6 +57,7 @@ export function createEditor(library, parent, { code, onEdit, onRun }) {
     markLine,
     replace: (text) => library.insertText(editor, text, 0, editor.value.length, 0),
     load(text) {
+      if (text === known) return;
       known = text;
       editor.setOptions({ value: text });
     },

@@ -3,6 +3,7 @@
 import { button } from "../../../floatbook/widgets/js/controls.js";
 import { fill, h } from "../../../floatbook/widgets/js/dom.js";
 import { onProgress, slot } from "../../../floatbook/widgets/js/progress.js";
+import { arrivedBySearch, onLink } from "./arrival.js";
 import { chapterSlot, passedSkipTest } from "./steps.js";
 
 /** @typedef {import("./steps.js").Step} Step */
@@ -13,7 +14,7 @@ const settings = slot("settings", { guided: false });
 export function guidedMode(steps) {
   const page = document.querySelector(".fb-page");
   /** Steps that a link has led past, for this visit. */
-  const linkedPast = new Set(cameFromSearch() ? steps : []);
+  const linkedPast = new Set(arrivedBySearch() ? steps : []);
   /** @type {Step | undefined} */
   let current;
 
@@ -72,9 +73,7 @@ export function guidedMode(steps) {
       guided ? "Each step now waits for the question before it." : "The whole page is shown.",
     );
   };
-  const follow = (/** @type {string} */ hash) => {
-    const target = document.getElementById(hash.slice(1)) ?? document.querySelector(":target");
-    if (!target || !page.contains(target)) return;
+  const follow = (/** @type {HTMLElement} */ target) => {
     const wasAhead = target.closest(".fb-ahead");
     for (const step of steps) {
       const order = lastPartOf(step).compareDocumentPosition(target);
@@ -98,14 +97,9 @@ export function guidedMode(steps) {
     "Guided",
   );
   document.querySelector("main").append(status);
-  follow(location.hash);
+  onLink(follow);
   draw();
   onProgress(draw);
-  addEventListener("hashchange", () => follow(location.hash));
-  // A link to the anchor that the address already has changes no hash.
-  document.addEventListener("click", ({ target }) => {
-    if (target.closest?.("a")?.href === location.href) follow(location.hash);
-  });
   return toggle;
 }
 
@@ -116,11 +110,4 @@ function lastPartOf({ kind, cell }) {
     last = last.nextElementSibling;
   }
   return last;
-}
-
-/** What a search found may be anywhere on the page. */
-function cameFromSearch() {
-  const address = performance.getEntriesByType("navigation")[0]?.name ?? location.href;
-  const search = new URL(`${document.documentElement.dataset.content_root}search`, location);
-  return address.includes(":~:text=") || document.referrer.startsWith(search.href);
 }

@@ -4,14 +4,17 @@ const FROM_DISK =
   "Python cannot start on a page opened from disk. Run “floatbook serve”, and open the address that it prints.";
 
 /**
- * @typedef {object} Result as worker/run_exercise.py makes it
+ * @typedef {object} Result as worker/run_cell.py makes it
  * @property {{name: string, status: string, html: string}[]} reports
  * @property {{message: string, line: number | null, source: string} | null} error
+ * @property {string | null} html the last value, if it is a table or the like
+ * @property {number[]} failedAbove positions in `above`
  * @property {number | null} line where the reader's code raised, under the checker or not
  */
 /**
  * @typedef {object} Job
  * @property {string} code
+ * @property {string[]} above cells to run first, unseen, for their names
  * @property {(text: string) => void} onOutput
  * @property {(outcome: {result?: Result, problem?: string}) => void} onEnd neither, if stopped
  */
@@ -83,7 +86,8 @@ export class Python extends EventTarget {
 
   send() {
     if (this.state !== "ready" || !this.job) return;
-    this.worker.postMessage({ code: this.job.code, bookUrl: this.bookUrl });
+    const { code, above } = this.job;
+    this.worker.postMessage({ code, above, bookUrl: this.bookUrl });
     this.become("running");
   }
 

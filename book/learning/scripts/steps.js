@@ -7,9 +7,18 @@ export const chapterOf = (page) => page.split("/").pop();
 
 const chapter = chapterOf(document.documentElement.dataset.page);
 
-/** `code` counts only if `edited`; `previous` is the code that Reset replaced. */
+/** `code` counts only if `edited`. Reset last replaced `previous`, and `older` before that. */
+const DRAFT = { code: "", edited: false, previous: "", older: [] };
+
+/** `solution` is the code that last passed. */
 export const exerciseSlot = (/** @type {string} */ name) =>
-  slot(`exercise:${chapter}:${name}`, { code: "", edited: false, previous: "", passed: false });
+  slot(`exercise:${chapter}:${name}`, { ...DRAFT, passed: false, solution: "" });
+
+export const exampleSlot = (/** @type {string} */ name) =>
+  slot(`example:${chapter}:${name}`, DRAFT);
+
+/** Whether the reader has asked to see what gives this question away. */
+export const shownSlot = (/** @type {string} */ id) => slot(`shown:${id}`, { shown: false });
 
 /** The counts let other pages show this one's progress. `skipped` holds the ids of steps. */
 export const chapterSlot = (name = chapter) =>

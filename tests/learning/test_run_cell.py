@@ -5,12 +5,12 @@ import json
 import numpy as np
 import pytest
 
-from book.learning.worker import run_exercise
+from book.learning.worker import run_cell
 
 
-def run(code):
+def run(code, above=()):
     printed = []
-    result = json.loads(run_exercise.run(code, "/", printed.append))
+    result = json.loads(run_cell.run(code, "/", printed.append, above))
     return result | {"printed": "".join(printed)}
 
 
@@ -33,12 +33,28 @@ def test_an_error_is_placed_on_the_readers_line(code, line, message):
 
 def test_the_last_value_is_shown_as_in_a_notebook():
     assert run("print(1)\n'a'")["printed"] == "1\n'a'\n"
-    assert run("") == {"reports": [], "error": None, "line": None, "printed": ""}
+    assert run("1;")["printed"] == ""
+    assert not any(run("").values())
+    traced = run("f = floatbook.simulate(lambda x: x * x, 'float16')\nf([300.0])\nf.trace")
+    assert "<table>" in traced["html"]
+
+
+def test_cells_above_give_their_names_and_settings_unseen():
+    above = ["import numpy as np\nnp.seterr(all='ignore')\nprint('no')", "x = 300\n1 / 0", "def ("]
+    result = run("print(np.float16(x) ** 2)", above)
+    assert (result["printed"], result["failedAbove"]) == ("inf\n", [1, 2])
+
+
+@pytest.mark.filterwarnings("default")
+def test_a_warning_reads_as_in_the_book_on_every_run():
+    for _ in range(2):
+        printed = run("import numpy as np\nx = np.float16(300)\nx * x;")["printed"]
+        assert printed == "RuntimeWarning: overflow encountered in scalar multiply\n"
 
 
 def test_output_is_bounded():
     printed = run("for _ in range(50):\n    print('x' * 10**5)")["printed"]
-    assert printed.count("x") == run_exercise.MOST_CHARACTERS
+    assert printed.count("x") == run_cell.MOST_CHARACTERS
     assert printed.count("Output stops here") == 1
 
 

@@ -1,0 +1,51 @@
+"""Every example of the real book, run in the page and compared with what the book prints."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.fixtures.browsing import new_page, press
+from tests.learning import reader
+from tests.learning.chapters import CHAPTERS
+
+# The book prints warnings last, and the page prints each when it comes.
+PRINTED = """cell => [".stderr", ":not(.stderr)"]
+    .flatMap((kind) => [...cell.querySelectorAll(`.cell_output > .output${kind}`)])
+    .map((output) => output.textContent).join("\\n")"""
+LONG_DECIMAL = re.compile(r"(\d\.\d{7,})")
+
+
+def assert_same(got, printed):
+    """To the letter, but that processors may differ in the last bit of a float32 `exp`."""
+    ours, theirs = (LONG_DECIMAL.split(" ".join(words)) for words in (got, printed))
+    assert [part.strip() for part in ours[::2]] == [part.strip() for part in theirs[::2]]
+    assert [*map(float, ours[1::2])] == pytest.approx([*map(float, theirs[1::2])], rel=2**-22)
+
+
+def run(cell):
+    """The words that a run shows, and its error."""
+    reader.run_example(cell)
+    shown = cell.locator(".fb-printed, .fb-run-value, .fb-run-error").all_text_contents()
+    return " ".join(shown).split()
+
+
+@pytest.mark.parametrize("name", ["book/primer", *(f"notebooks/{each}" for each in CHAPTERS)])
+def test_each_example_prints_what_the_book_does_and_one_is_changed(browser, book, name):
+    if not (book.folder / f"{name}.html").exists():
+        pytest.skip("the page was left out")
+    with new_page(browser) as page:
+        page.goto(book.url(name))
+        cells = reader.examples(page).all()
+        for cell in cells:
+            assert_same(run(reader.open_example(cell)), cell.evaluate(PRINTED).split())
+
+        box = cells[0].get_by_role("textbox")
+        box.fill(f"{box.input_value()}\nprint(6 * 7)")
+        assert run(cells[0])[-1] == "42"
+        press(cells[0], "Put it back")
+        expect(box).to_be_hidden()
+
+        for cell in page.locator(".cell[class*=tag_needs-]").all():
+            expect(cell).to_contain_text(re.compile("This needs ml_dtypes.*in the notebook"))
+        assert page.locator(".cell[class*=tag_needs-]").count() <= 1
