@@ -5,7 +5,9 @@ from sphinx.application import Sphinx
 from floatbook.publishing import npm
 from floatbook.publishing.files import BuildError
 
-MODULES = "freshness execution formulas folds widgets assets navigation term_index downloads markup"
+MODULES = """
+freshness execution formulas folds widgets assets navigation term_index search downloads markup
+"""
 
 
 def setup(app: Sphinx) -> None:

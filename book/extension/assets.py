@@ -40,7 +40,7 @@ def write_assets(app: Sphinx) -> None:
 def drop_stock_assets(
     app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any
 ) -> None:
-    """The theme styles code and cells itself, and only the search page needs Sphinx's scripts."""
+    """The theme styles code and cells itself, and has scripts of its own."""
     stock = re.compile(r"_static/(pygments|mystnb|doctools|sphinx_highlight|documentation_options)")
     for kind in ("css_files", "script_files"):
         context[kind] = [asset for asset in context[kind] if not stock.match(str(asset.filename))]
