@@ -13,14 +13,15 @@ from tests.learning.chapters import CHAPTERS
 PRINTED = """cell => [".stderr", ":not(.stderr)"]
     .flatMap((kind) => [...cell.querySelectorAll(`.cell_output > .output${kind}`)])
     .map((output) => output.textContent).join("\\n")"""
-LONG_DECIMAL = re.compile(r"(\d\.\d{7,})")
+# The numbers that may differ between processors, and by what share. The rest must be the same.
+LAST_BIT_OF_EXP = (r"(\d\.\d{7,})", 2**-22)
+WHOLE_TRAINING_RUN = (r"(\d[\d.]*)", 0.1)
 
 
-def assert_same(got, printed):
-    """To the letter, but that processors may differ in the last bit of a float32 `exp`."""
-    ours, theirs = (LONG_DECIMAL.split(" ".join(words)) for words in (got, printed))
+def assert_same(got, printed, numbers, share):
+    ours, theirs = (re.split(numbers, " ".join(words)) for words in (got, printed))
     assert [part.strip() for part in ours[::2]] == [part.strip() for part in theirs[::2]]
-    assert [*map(float, ours[1::2])] == pytest.approx([*map(float, theirs[1::2])], rel=2**-22)
+    assert [*map(float, ours[1::2])] == pytest.approx([*map(float, theirs[1::2])], rel=share)
 
 
 def run(cell):
@@ -38,7 +39,9 @@ def test_each_example_prints_what_the_book_does_and_one_is_changed(browser, book
         page.goto(book.url(name))
         cells = reader.examples(page).all()
         for cell in cells:
-            assert_same(run(reader.open_example(cell)), cell.evaluate(PRINTED).split())
+            trains = "tag_slow" in cell.get_attribute("class")
+            leeway = WHOLE_TRAINING_RUN if trains else LAST_BIT_OF_EXP
+            assert_same(run(reader.open_example(cell)), cell.evaluate(PRINTED).split(), *leeway)
 
         box = cells[0].get_by_role("textbox")
         box.fill(f"{box.input_value()}\nprint(6 * 7)")

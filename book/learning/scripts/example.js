@@ -5,6 +5,8 @@ import { fill, h } from "../../../floatbook/widgets/js/dom.js";
 import { bookCode, cellsAbove, draftOf, EXAMPLE, importsOf } from "./cells.js";
 import { mountCode } from "./code_card.js";
 
+const SLOW = "This can take a minute here, and its figures may differ a little from the book's.";
+
 /**
  * @param {HTMLElement} cell @param {import("./code_card.js").Tools} tools
  * @returns {{open: () => void, focus: () => void}}
@@ -36,6 +38,7 @@ export function mountExample(cell, tools) {
   const title = h("p.fb-exercise-title");
   const resetButton = button("Put it back", putBack);
   const card = h("div.fb-card.fb-code", { role: "group", "aria-label": "Example" }, title);
+  if (cell.matches(".tag_slow")) card.append(h("p.fb-note", {}, SLOW));
   cell.prepend(card);
   const label = "Python code of this example";
   const code = mountCode(card, tools, { label, draft, above, resetButton, onResult, onDraw });
