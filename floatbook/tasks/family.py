@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NoReturn
 
 import numpy as np
@@ -20,6 +20,13 @@ Maker = Callable[[Dice, Format], Flaw]
 def near_float16(dice: Dice) -> Format:
     """One of 45 formats with 5 exponent bits, a bias of 11 to 19 and 6 to 10 mantissa bits."""
     return Format(5, dice.whole(6, 10), bias=dice.whole(11, 19))
+
+
+@lru_cache(maxsize=8)  # several cells in a row ask for the same task
+def _task(family: str, student_id: str, number: int, pool: tuple[Maker, ...], fmt: Format) -> Task:
+    dice = Dice(family, student_id, number)
+    make = dice.choice(pool)
+    return Task(make.__name__, make(dice, fmt), fmt)
 
 
 @dataclass(frozen=True)
@@ -62,9 +69,8 @@ class Draw:
         """The task with this number."""
         if number not in self.numbers:
             raise ValueError(f"The flaws are numbered 1 to {self.numbers[-1]}, not {number!r}.")
-        dice = Dice(self.family.name, self.student_id, number)
-        make = dice.choice(self.family.pools[number - 1])
-        return Task(make.__name__, make(dice, self.format), self.format)
+        pool = tuple(self.family.pools[number - 1])
+        return _task(self.family.name, self.student_id, number, pool, self.format)
 
     def store(self, x: Any) -> Any:
         """`x` rounded to your format: to nearest, with ties to even."""

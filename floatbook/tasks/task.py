@@ -72,14 +72,18 @@ class Task:
         tree = ast.parse(self.code)
         if len(tree.body) != 1 or not isinstance(definition := tree.body[0], ast.FunctionDef):
             raise ValueError(f"The code of “{self.flaw.title}” must be one function.")
-        definition.args.args.insert(0, ast.arg("_note"))
+        definition.args.args.insert(0, ast.copy_location(ast.arg("_note"), definition))
         for node in ast.walk(definition):
             if isinstance(node, ast.Assign) and isinstance(target := node.targets[0], ast.Name):
                 place: list[ast.expr] = [ast.Constant(node.lineno), ast.Constant(target.id)]
-                node.value = ast.Call(ast.Name("_note", ast.Load()), [*place, node.value], [])
+                node.value = ast.Call(
+                    note := ast.Name("_note", ast.Load()), [*place, node.value], []
+                )
+                for added in (node.value, note, *place):
+                    ast.copy_location(added, node)
         names: dict[str, Any] = {"np": np, "round_to": round_to, "Format": Format}
         names["store"] = lambda values: round_to(np.float64(values), self.format)
-        exec(compile(ast.fix_missing_locations(tree), f"<{self.name}>", "exec"), names)
+        exec(compile(tree, f"<{self.name}>", "exec"), names)
         function: Callable[..., Any] = names[definition.name]
         return function
 

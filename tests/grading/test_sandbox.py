@@ -221,7 +221,7 @@ time.sleep(0.1)
 print(child, os.getcwd())"""
     child, folder = attempt(code).split()
     assert not psutil.pid_exists(int(child))
-    assert not Path(folder).exists()
+    assert not any(Path(folder).iterdir())
 
 
 def test_a_process_leaves_no_trace_in_the_next(attempt):

@@ -5,10 +5,11 @@ notebook. So a student's text is escaped here, and tests appear as they were rel
 """
 
 import html
-import json
 import re
 import textwrap
 from typing import Any
+
+from msgspec import json
 
 from floatgrade.course.folder import Course
 from floatgrade.course.records import Record
@@ -25,7 +26,9 @@ def write_autograded(course: Course, source: Source, student: str, record: Recor
         course.write(folder / name, content)
     for notebook in source.notebooks:
         document = _notebook(notebook, record.notebooks[notebook.name])
-        course.write(folder / f"{notebook.name}.ipynb", json.dumps(document, indent=1).encode())
+        course.write(
+            folder / f"{notebook.name}.ipynb", json.format(json.encode(document), indent=1)
+        )
 
 
 def _as_text(text: str) -> str:
@@ -47,9 +50,10 @@ def _notebook(source: SourceNotebook, result: NotebookResult) -> dict[str, Any]:
     if remarks:
         heading = "Needs attention." if result.cause or result.flags else "From the grader."
         cells.insert(0, Cell("markdown", "\n".join([heading, *remarks])))
+    marks = {cell.id: cell.metadata for cell in source.cells}  # nbgrader's, on its own cells
     return {
         "cells": [
-            {"id": f"cell-{number}", **_cell(cell, source, result)}
+            {"id": f"cell-{number}", **_cell(cell, source, result, marks)}
             for number, cell in enumerate(cells)
         ],
         "metadata": {"kernelspec": source.kernelspec} if source.kernelspec else {},
@@ -58,9 +62,10 @@ def _notebook(source: SourceNotebook, result: NotebookResult) -> dict[str, Any]:
     }
 
 
-def _cell(cell: Cell, source: SourceNotebook, result: NotebookResult) -> dict[str, Any]:
-    by_id = next((each for each in source.cells if cell.id and each.id == cell.id), None)
-    metadata = by_id.metadata if by_id else {}
+def _cell(
+    cell: Cell, source: SourceNotebook, result: NotebookResult, marks: dict[str, Any]
+) -> dict[str, Any]:
+    metadata = marks.get(cell.id, {})
     if cell.is_code:
         outputs = list(cell.outputs)
         if verdict := result.verdicts.get(cell.id):

@@ -4,6 +4,7 @@ import contextlib
 import gc
 import os
 import select
+import tempfile
 import threading
 import traceback
 
@@ -29,6 +30,7 @@ def main() -> None:
     for descriptor in (0, 1):
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
     server = ForkServer()
+    tempfile.tempdir = server.spare_folder
     threading.Thread(target=_exit_when_orphaned, args=[jobs.fileno()], daemon=True).start()
     gc.set_threshold(50_000)  # nearly all that it allocates is freed without the collector
     # While the fork server does its own imports:
@@ -47,9 +49,9 @@ def main() -> None:
             answer = Result.refused(job.source, cause.strip(), retry=True)
         answers.write(frame(answer))
         answers.flush()
-    server.close()
     if second_server.cache_info().currsize:
         second_server().close()
+    server.close()
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
+from functools import lru_cache
 
 from floatgrade.judge.statements import bound_by
 from floatgrade.model import Cell, SourceCell, SourceNotebook
@@ -10,8 +11,14 @@ from floatgrade.model import Cell, SourceCell, SourceNotebook
 _FENCED = re.compile(r"^```\w*\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
+@lru_cache(maxsize=512)
+def _words(text: str) -> str:
+    """Without differences in spacing. Most cells come again in every submission."""
+    return " ".join(text.split())
+
+
 def same_text(one: str, other: str) -> bool:
-    return one.split() == other.split()
+    return one == other or _words(one) == _words(other)
 
 
 def is_untouched(cell: Cell, original: SourceCell) -> bool:
@@ -25,12 +32,12 @@ def match(source: SourceNotebook, cells: list[Cell]) -> None:
     claims: dict[int, list[Cell]] = defaultdict(list)
     by_id = {original.id: place for place, original in enumerate(source.cells) if original.id}
     by_uid = {original.uid: place for place, original in enumerate(source.cells) if original.uid}
-    by_text: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    by_text: dict[str, list[int]] = defaultdict(list)
     for place, original in enumerate(source.cells):
-        by_text[tuple(original.released.split())].append(place)
+        by_text[_words(original.released)].append(place)
     latest = -1
     for cell in cells:
-        alike = by_text.get(tuple(cell.text.split()), []) if cell.text.strip() else []
+        alike = by_text.get(_words(cell.text), []) if cell.text.strip() else []
         by_wording = next((place for place in alike if place > latest), alike[0] if alike else None)
         origin = by_id.get(cell.id, by_uid.get(cell.uid, by_wording))
         cell.id = ""
@@ -131,12 +138,12 @@ def _search(source: SourceNotebook, place: int, cells: list[Cell]) -> Cell | Non
 
 def own_work(source: SourceNotebook, cells: list[Cell]) -> list[Cell]:
     """The cells that hold anything the student was not given."""
-    given = {tuple(original.released.split()) for original in source.cells} | {()}
+    given = {_words(original.released) for original in source.cells} | {""}
     return [
         cell
         for cell in cells
         if (cell.origin is None or source.cells[cell.origin].answer or cell.kind == "code")
-        and (cell.pictures or tuple(cell.text.split()) not in given)
+        and (cell.pictures or _words(cell.text) not in given)
     ]
 
 

@@ -9,6 +9,8 @@ import cloudpickle
 import numpy as np
 from numpy.typing import NDArray
 
+_NUMPY = ("numpy", "ml_dtypes")  # cloudpickle is slow to find that these can be imported
+
 
 def _with_strides(values: NDArray[Any], strides: tuple[int, ...], writeable: bool) -> NDArray[Any]:
     reaches = [stride * (length - 1) for stride, length in zip(strides, values.shape, strict=True)]
@@ -34,12 +36,12 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
                 return NotImplemented
             # The order of a sum, and so its rounding, follows the strides.
             return _with_strides, (value.copy(), value.strides, value.flags.writeable)
+        if not isinstance(value, type | types.FunctionType) or value.__module__ in _NUMPY:
+            return NotImplemented
         if self.by_name and isinstance(value, type) and value.__module__ == "__main__":
             # A class from a set-up cell must be the one that the student's `isinstance` knows.
             return from_notebook, (value.__qualname__, _pack(value, by_name=False))
-        if isinstance(value, type | types.FunctionType):
-            return super().reducer_override(value)
-        return NotImplemented
+        return super().reducer_override(value)
 
 
 def _pack(value: object, *, by_name: bool) -> bytes:

@@ -14,8 +14,18 @@ from floatgrade.sandbox.shell import describe, numpy_modes
 from floatgrade.sandbox.values import Encoder, encode
 from floatgrade.sandbox.wire import Call, Reply
 
+Results = deque[tuple[object, object]]  # the latest, each with the owner of its memory
 
-def answer_call(request: Call, namespace: dict[str, Any], results: deque[object]) -> Reply:
+
+def _memory_of(value: object) -> object:
+    if not isinstance(value, np.ndarray):
+        return object()
+    while isinstance(value, np.ndarray) and value.base is not None:
+        value = value.base
+    return value.obj if isinstance(value, memoryview) else value
+
+
+def answer_call(request: Call, namespace: dict[str, Any], results: Results) -> Reply:
     reply, encoder = Reply(), Encoder(drain=True)
     watch = Watch(request.watched, namespace.get(request.name))
     arguments: list[tuple[int | str, Any, Any]] = []
@@ -36,13 +46,13 @@ def answer_call(request: Call, namespace: dict[str, Any], results: deque[object]
                 sys.settrace(None)
             reply.value = encoder.encode(value)
             reply.is_argument = next((key for key, given, _ in arguments if given is value), None)
+            memory = _memory_of(value)
             reply.overwritten = [
                 (age, encode(earlier))
-                for age, earlier in enumerate(results)
-                if isinstance(value, np.ndarray) and isinstance(earlier, np.ndarray)
-                if np.may_share_memory(value, earlier)
+                for age, (earlier, its_memory) in enumerate(results)
+                if its_memory is memory
             ]
-            results.appendleft(value)
+            results.appendleft((value, memory))
         except BaseException as error:
             reply.failure = describe(error)
     reply.warnings = [describe(w.message) for w in caught[:10] if isinstance(w.message, Warning)]

@@ -4,7 +4,9 @@ import ctypes
 import os
 import resource
 import signal
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import psutil
 import pyprctl
@@ -15,7 +17,7 @@ from floatgrade.sandbox import syscalls
 from floatgrade.sandbox.paths import readable_paths
 
 
-def prepare(policy: Policy, hide_checker: bool) -> None:
+def prepare(policy: Policy, hide_checker: bool, scratch: Path) -> None:
     """In the fork server: do the slow parts once, and adopt orphans so that none escapes."""
     if not policy.by_user:
         ctypes.set_errno(0)  # the landlock package takes a stale errno for a failure
@@ -23,7 +25,7 @@ def prepare(policy: Policy, hide_checker: bool) -> None:
             landlock_abi_version()
         except Exception:
             raise OSError("Linux offers no Landlock, which needs version 5.13 or later") from None
-        readable_paths(policy, hide_checker)
+        _file_rules(policy, hide_checker, scratch)
     syscalls.compiled_filter(not policy.by_user)
     pyprctl.set_child_subreaper(True)
 
@@ -31,7 +33,8 @@ def prepare(policy: Policy, hide_checker: bool) -> None:
 def confine(policy: Policy, hide_checker: bool, scratch: Path) -> int:
     """Confine this process to `scratch`. Returns the seccomp listener, for the judge."""
     set_limits(policy.limits)
-    _restrict_files(policy, hide_checker, scratch)
+    ctypes.set_errno(0)
+    _file_rules(policy, hide_checker, scratch).apply()
     pyprctl.CapState(effective=set(), permitted=set(), inheritable=set()).set_current()
     pyprctl.set_pdeathsig(signal.SIGKILL)
     return syscalls.load_filter(supervised=True)
@@ -50,7 +53,8 @@ def set_limits(limits: Limits) -> None:
         resource.setrlimit(kind, (limit, limit))
 
 
-def _restrict_files(policy: Policy, hide_checker: bool, scratch: Path) -> None:
+@cache
+def _file_rules(policy: Policy, hide_checker: bool, scratch: Path) -> Any:
     readable, listable = readable_paths(policy, hide_checker)
     read_file = FSAccess.READ_FILE | FSAccess.EXECUTE
     ctypes.set_errno(0)
@@ -60,4 +64,4 @@ def _restrict_files(policy: Policy, hide_checker: bool, scratch: Path) -> None:
     rules.allow(*listable, rules=FSAccess.READ_DIR)
     rules.allow(os.devnull, rules=FSAccess.all_file())
     rules.allow(scratch)
-    rules.apply()
+    return rules

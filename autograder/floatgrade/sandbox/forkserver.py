@@ -10,6 +10,7 @@ import os
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from typing import NoReturn
@@ -48,11 +49,11 @@ def _become_student(request: Spawn, channel: socket.socket, folder: Path, shell:
         os._exit(1)
 
 
-def _prepare(request: Spawn) -> None:
+def _prepare(request: Spawn, folder: Path) -> None:
     if request.policy.confined:
         from floatgrade.sandbox.confine import prepare
 
-        prepare(request.policy, request.hide_checker)
+        prepare(request.policy, request.hide_checker, folder)
     for name in request.preload:
         with contextlib.suppress(ImportError):  # the cell will say so
             importlib.import_module(name)
@@ -68,15 +69,18 @@ def _end(pid: int, folder: Path) -> None:
         os.waitpid(pid, 0)
         while True:
             os.waitpid(-pid, 0)
-    try:
-        folder.rmdir()
-    except OSError:
+    _empty(folder)
+
+
+def _empty(folder: Path) -> None:
+    if any(folder.iterdir()):
         # Unlike shutil, these cope with folders of any depth and mode.
         subprocess.run(["chmod", "-R", "u+rwx", folder], check=False)
-        subprocess.run(["rm", "-rf", folder], check=False)
+        subprocess.run(["find", folder, "-mindepth", "1", "-delete"], check=True)
 
 
-def main() -> None:
+def _serve(folder: Path) -> None:
+    """Every process gets the same folder, emptied, so that Landlock's rules are made once."""
     control = socket.socket(fileno=0)
     shell = Shell.create()
     while True:
@@ -86,11 +90,10 @@ def main() -> None:
         request = msgpack.decode(message, type=Spawn)
         with socket.socket(fileno=descriptors[0]) as channel:
             try:
-                _prepare(request)
+                _prepare(request, folder)
             except Exception as error:
                 channel.sendall(str(error).encode())
                 return
-            folder = Path(tempfile.mkdtemp(prefix="floatgrade-")).resolve()
             if not (pid := os.fork()):
                 _become_student(request, channel, folder, shell)
         try:
@@ -103,7 +106,19 @@ def main() -> None:
         control.sendall(b".")
 
 
+def main(judges_folder: Path) -> None:
+    """This process outlives a judge that is killed, so it removes that one's folder too."""
+    folder = Path(tempfile.mkdtemp(prefix="floatgrade-")).resolve()
+    try:
+        with contextlib.suppress(ConnectionError):
+            _serve(folder)
+    finally:
+        for each in (folder, judges_folder):
+            with contextlib.suppress(FileNotFoundError):  # a second server's is inside the first's
+                _empty(each)
+                each.rmdir()
+
+
 if __name__ == "__main__":
-    with contextlib.suppress(ConnectionError):
-        main()
+    main(Path(sys.argv[1]))
     os._exit(0)

@@ -4,7 +4,6 @@ import site
 import sys
 import sysconfig
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 
 import floatbook
@@ -30,7 +29,6 @@ def _without(path: Path, secrets: set[Path]) -> Iterator[Path]:
             yield from _without(child, secrets)
 
 
-@cache
 def readable_paths(policy: Policy, hide_checker: bool) -> tuple[list[Path], list[Path]]:
     """Paths to read in full, and folders that imports only need to list."""
     book = Path(floatbook.__file__).parent

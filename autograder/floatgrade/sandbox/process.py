@@ -6,6 +6,7 @@ import select
 import signal
 import socket
 import subprocess
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -95,9 +96,10 @@ class ForkServer:
 
     def __init__(self) -> None:
         self.control, theirs = socket.socketpair()
+        self.spare_folder = tempfile.mkdtemp(prefix="floatgrade-")  # removed when the server ends
         with theirs:
             self.server = subprocess.Popen(
-                server_command("floatgrade.sandbox.forkserver"),
+                [*server_command("floatgrade.sandbox.forkserver"), self.spare_folder],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 **server_options(),
@@ -109,7 +111,7 @@ class ForkServer:
 
     @contextlib.contextmanager
     def spawn(self, request: Spawn, files: dict[str, bytes]) -> Iterator[StudentProcess]:
-        """A process in a new scratch folder that holds `files`. Neither outlives the block."""
+        """A process in a scratch folder that holds only `files`. Neither outlives the block."""
         with contextlib.ExitStack() as cleanup:
             channel, theirs = socket.socketpair()
             cleanup.enter_context(channel)

@@ -1,5 +1,6 @@
 """IPython as a kernel runs it, with its output going to a `Recording`."""
 
+import ast
 import builtins
 import contextlib
 import functools
@@ -64,6 +65,13 @@ def prefer_local_modules(names: Iterable[str]) -> None:
     if local := set(names) - sys.stdlib_module_names:
         for name in [name for name in sys.modules if name.partition(".")[0] in local]:
             del sys.modules[name]
+
+
+@functools.lru_cache(maxsize=512)
+def _is_python(code: str) -> bool:
+    with contextlib.suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+        return bool(ast.parse(code))
+    return False
 
 
 class _Results(DisplayHook):
@@ -160,15 +168,15 @@ class Shell(InteractiveShell):
             self.recording.given_cells.add(cell_name)
         return await super().run_ast_nodes(nodelist, cell_name, *args, **named)
 
-    @functools.lru_cache(maxsize=512)  # noqa: B019
-    def _without_magics(self, code: str) -> str:
-        return str(super().transform_cell(code))  # type: ignore[no-untyped-call]
-
     def transform_cell(self, raw_cell: str) -> str:
-        """Tests come again for every student. A single line can be a magic, by the names in use."""
-        transform = Shell._without_magics
-        again = self.given and "\n" in raw_cell.strip()
-        return (transform if again else transform.__wrapped__)(self, raw_cell)
+        """Looking for magics is slow, and plain Python has none, unless it is one line: `ls`."""
+        if "\n" in raw_cell.strip() and not self.input_transformers_post and _is_python(raw_cell):
+            return raw_cell + "\n"
+        return str(super().transform_cell(raw_cell))  # type: ignore[no-untyped-call]
+
+    def should_run_async(self, raw_cell: str, **named: Any) -> bool:
+        may_wait = "await" in raw_cell or "async" in raw_cell
+        return may_wait and super().should_run_async(raw_cell, **named)
 
     def init_virtualenv(self) -> None:
         pass

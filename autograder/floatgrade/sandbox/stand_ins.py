@@ -62,7 +62,9 @@ class StandIn:
 def _summary(arguments: tuple[Any, ...]) -> str:
     """Enough to find a fault, and too little to give a hidden case away."""
     array = next((each for each in arguments if isinstance(each, np.ndarray)), None)
-    return "" if array is None else f", on a {array.dtype.name} array of shape {array.shape}"
+    return (
+        "" if array is None else f", on a {array.dtype.type.__name__} array of shape {array.shape}"
+    )
 
 
 def relay_output(reply: Reply) -> None:

@@ -20,7 +20,7 @@ import numpy.testing
 from msgspec import msgpack
 
 import floatbook
-from floatgrade.sandbox.calls import answer_call
+from floatgrade.sandbox.calls import Results, answer_call
 from floatgrade.sandbox.shell import Shell, prefer_local_modules
 from floatgrade.sandbox.stand_ins import stand_ins
 from floatgrade.sandbox.values import encode
@@ -92,7 +92,7 @@ def _stderr_size() -> int:
 def serve(channel: socket.socket, folder: Path, shell: Shell, spawn: Spawn) -> None:
     _move_in(folder, shell, spawn)
     pid, requests = os.getpid(), channel.makefile("rb")
-    results: deque[object] = deque(maxlen=RESULTS_KEPT)
+    results: Results = deque(maxlen=RESULTS_KEPT)
 
     def call_student(call: Call) -> Reply:
         channel.sendall(frame(Reply(call=call)))
