@@ -1,5 +1,7 @@
 // Runs anywidget modules on a page that has no kernel.
 
+import { renderKept } from "../../floatbook/widgets/js/keeping.js";
+
 /** @param {Record<string, unknown>} state the widget's synced traits */
 function createModel(state) {
   /** @type {{event: string, callback: Function}[]} */
@@ -36,18 +38,28 @@ function createModel(state) {
   return model;
 }
 
-/** @param {HTMLElement} el @param {{initialize?: Function, render: Function}} widget */
-async function mount(el, widget) {
+/** @type {string[]} the name of each lab mounted so far */
+const labs = [];
+
+/** @param {string} lab */
+function place(lab) {
+  const page = (document.documentElement.dataset.page ?? "").split("/").pop();
+  const earlier = labs.filter((each) => each === lab).length;
+  labs.push(lab);
+  return `${page}:${earlier}`;
+}
+
+/** @param {HTMLElement} el @param {{render: Function}} widget */
+function mount(el, widget) {
   const still = [...el.childNodes];
   const model = createModel(JSON.parse(el.querySelector("script").textContent));
   try {
     el.replaceChildren();
-    widget.initialize?.({ model });
-    await widget.render({ model, el });
+    renderKept(widget, { model, el, place });
     el.dataset.mounted = "";
   } catch (error) {
     el.replaceChildren(...still);
-    throw error;
+    reportError(error);
   }
 }
 

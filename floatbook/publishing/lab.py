@@ -21,6 +21,8 @@ from floatbook.publishing.lowering import Lowering, cells_digest
 
 # jsonschema would spend over a second on importing this optional checker.
 QUICK_START = "import sys; sys.modules['rfc3987_syntax'] = None"
+# Where widgets/js/notebook_store.js keeps the reader's answers, which outlive a renewed notebook.
+PROGRESS = "floatbook_progress"
 
 
 @dataclass
@@ -68,6 +70,8 @@ def write_notebooks(folder: Path, *, source: Path = ROOT, only: Sequence[str] = 
         elif edited:
             written.kept_but_outdated.append(path.name)
         else:
+            if work := json.loads(path.read_bytes())["metadata"].get(PROGRESS):
+                notebook.metadata[PROGRESS] = work
             _write(notebook, path)
             written.updated.append(path.name)
     return written

@@ -28,7 +28,11 @@ def stylesheet(modules: Iterable[str]) -> str:
 def standalone_script(module: str) -> str:
     """One ES module that needs no server: anywidget sends a single text to the browser."""
     linker = (JS_DIR / "link.js").read_text(encoding="utf-8")
-    return f"{linker}\nexport default await link({json.dumps(scripts([module]))});\n"
+    return (
+        f"{linker}\nconst load = link({json.dumps(scripts([module, 'notebook_host']))});\n"
+        'const { inNotebook } = await load("notebook_host.js");\n'
+        f'export default inNotebook((await load("{module}.js")).default);\n'
+    )
 
 
 def _gather(names: list[str], imports: re.Pattern[str]) -> dict[str, str]:

@@ -1,6 +1,8 @@
 """What every widget, question and lab shares."""
 
+import hashlib
 import json
+import uuid
 from typing import Any, ClassVar
 
 import anywidget
@@ -23,13 +25,17 @@ class Widget(anywidget.AnyWidget):
     # ipywidgets 7, which Colab has, would display through this and leave out the still picture.
     _ipython_display_ = None
 
+    # By this id the browser finds the widget's output, to save it with the notebook.
+    _comm_id = traitlets.Unicode().tag(sync=True)
+
     def __init__(self, **traits: Any) -> None:
         # traitlets only warns about a misspelt name.
         if unknown := [name for name in traits if not self.has_trait(name)]:
             raise TypeError(f"{type(self).__name__} has no setting {unknown[0]!r}")
         self._esm = assets.standalone_script(self.module)
         self._css = assets.stylesheet([self.module])
-        super().__init__(**traits)
+        comm_id = uuid.uuid4().hex
+        super().__init__(model_id=comm_id, _comm_id=comm_id, **traits)
 
     def still(self) -> str:
         """HTML to show where no JavaScript runs. Escape any text that goes into it."""
@@ -63,12 +69,32 @@ class Widget(anywidget.AnyWidget):
 
 
 class Lab(Widget):
-    """A widget that can conceal one of its `parts` until a question is answered."""
+    """A widget that can conceal one of its `parts` until a question is answered.
+
+    What the reader changes is kept, and comes back when a lab that starts the same is shown there.
+    """
 
     parts: ClassVar[tuple[str, ...]] = ()
 
     hide = traitlets.Unicode("", help="The part to conceal.").tag(sync=True)
     until = traitlets.Unicode("", help="The question whose answer reveals it.").tag(sync=True)
+    start = traitlets.Dict(read_only=True, help="The lab as it was first shown.").tag(sync=True)
+
+    def page_state(self) -> dict[str, Any]:
+        state = super().page_state()
+        if not self.start:
+            traits = self.traits()
+            given = {name: value for name, value in state.items() if not traits[name].read_only}
+            # Stored work is filed under this name: it must not vary with the machine or release.
+            text = json.dumps([given, self._offered()], sort_keys=True)
+            name = f"{self.module}-{hashlib.sha256(text.encode()).hexdigest()[:8]}"
+            del given["hide"], given["until"]
+            self.set_trait("start", {"name": name, "settings": given})
+        return {**state, "start": self.start}
+
+    def _offered(self) -> object:
+        """Whatever tells apart two labs whose settings are the same, as JSON."""
+        return None
 
     @traitlets.validate("hide")
     def _known_part(self, proposal: dict[str, str]) -> str:

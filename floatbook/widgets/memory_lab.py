@@ -75,7 +75,7 @@ class MemoryLab(Lab):
     head_size = _Count()
     tokens = _Count(8192)
     sequences = _Count()
-    device_gb = _Count(80)
+    device_gb = traitlets.CFloat(80, min=1e-9, max=LARGEST_COUNT / 1e9).tag(sync=True)
 
     task = _one_of("run", "run", "train")
     weights = _one_of("bfloat16")

@@ -83,7 +83,7 @@ def _point(x: NDArray[Any], window: Any, scheme: str, **options: Any) -> dict[st
     return {
         "bits": round(stored.bits_per_value, 3),
         "error": round(100 * float(np.sqrt(np.square(back - x).sum() / np.square(x).sum())), 4),
-        "vanished": round(100 * float(np.mean((back == 0) & (x != 0))), 2),
+        "vanished": round(100 * float(np.mean((back == 0) & (x != 0))), 4),
         "back": _short(back[window]),
     }
 

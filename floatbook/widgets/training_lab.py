@@ -11,6 +11,7 @@ import traitlets
 from floatbook.core import get_format, round_to
 from floatbook.training import Run
 from floatbook.training.experiments import EXPERIMENTS, REMEDIES, RIVALS, choices
+from floatbook.training.scaling import SMALLEST_SCALE
 from floatbook.widgets import still
 from floatbook.widgets.base import Lab
 from floatbook.widgets.waiting import run_with_progress
@@ -72,6 +73,9 @@ class TrainingLab(Lab):
             raise ValueError(f"Choose one of {' and '.join(RIVALS)}.")
         return proposal["value"]
 
+    def _offered(self) -> object:
+        return self._offers
+
     @property
     def run(self) -> Run:
         """The run on show."""
@@ -120,10 +124,11 @@ def _run_data(run: Run) -> dict[str, Any]:
         "nanStep": run.nan_step,
         "skipped": len(run.skipped),
         "lastScale": math.log2(run.scales[-1]),
+        "isScaleAtFloor": run.scales[-1] == SMALLEST_SCALE,
         "steps": run.steps,
         "loss": [round(loss, 2) if math.isfinite(loss) else None for loss in run.loss],
         "lost": [round(100 * share) for share in run.lost],
-        "shareLost": round(100 * run.share_lost),
+        "shareLost": round(run.share_lost, 7),
         "histogram": np.ceil(100 * counts / counts.max()).astype(int).tolist(),
-        "vanished": round(100 * float(np.mean(round_to(sizes, run.settings.gradients) == 0))),
+        "vanished": round(float(np.mean(round_to(sizes, run.settings.gradients) == 0)), 7),
     }

@@ -44,6 +44,16 @@ def test_a_copy_that_was_only_run_is_updated_when_the_book_changes(tmp_path):
     assert nbformat.read(path, as_version=4).cells[-1].source == "new"
 
 
+def test_an_updated_copy_keeps_the_readers_answers(tmp_path):
+    path = tmp_path / "01_a.ipynb"
+    write(tmp_path, cell("old"))
+    notebook = nbformat.read(path, as_version=4)
+    answers = notebook.metadata.floatbook_progress = {"question:a": {"version": 1, "entry": "7"}}
+    nbformat.write(notebook, path)
+    assert write(tmp_path, cell("new")).updated == [path.name]
+    assert nbformat.read(path, as_version=4).metadata.floatbook_progress == answers
+
+
 @pytest.mark.parametrize(
     "edit",
     [

@@ -29,8 +29,49 @@ def test_an_ambiguous_or_unreadable_answer_is_not_a_try(page):
             "1,536 can mean 1536 or 1.536. Type the one you mean."
         )
     expect(type_answer(page, "<img src=x>")).to_contain_text("does not read as a number")
-    assert "question:decode" not in reader.stored(page)
     expect(type_answer(page, "1.5 × 2^10")).to_contain_text("Right.")
+
+
+def test_the_same_wrong_answer_costs_one_try(page):
+    type_answer(page, "512")
+    for _ in range(3):
+        page.keyboard.press("Enter")
+    question(page, "decode").get_by_role("button", name="Check").dblclick()
+    type_answer(page, "7")
+    expect(type_answer(page, " 512")).to_contain_text("You dropped the leading 1.Hint.")
+    question(page, "decode").get_by_role("textbox").fill("1536")
+    page.reload()
+    expect(question(page, "decode")).to_contain_text("Your last try was not right.")
+    press(question(page, "decode"), "Check")
+    expect(question(page, "decode")).to_have_attribute("data-state", "right")
+
+
+def test_a_double_click_does_not_press_the_button_that_comes_next(page):
+    def press_twice(card, name):
+        """The second click goes to the new button, wherever the feedback has pushed it."""
+        press(card, name)
+        card.locator(".fb-actions button").last.dispatch_event("click", {"detail": 2})
+
+    card = question(page, "decode")
+    card.get_by_role("textbox").fill("1536")
+    press_twice(card, "Check")
+    reader.expect_answer_kept(page, DECODE)
+    press_twice(card, "Another one")
+    expect(card).to_have_attribute("data-state", "open")
+    test = page.locator(".fb-skip-test")
+    test.locator("summary").click()
+    press_twice(test, "Mark my answers")
+    expect(test).to_contain_text("0 of 3 right.")
+
+
+def test_a_failed_retake_is_not_called_a_pass(page):
+    card = reader.take_skip_test(page, sample.DATA.skip_test)
+    press(card, "Take it again")
+    press(card, "Mark my answers")
+    expect(card.locator(".fb-title")).to_have_text(
+        "0 of 3 right. This chapter has something for you. Your earlier pass still counts."
+    )
+    expect(card.get_by_role("link", name="Next chapter")).to_have_count(0)
 
 
 def test_another_one_has_new_numbers_and_keeps_the_step_done(page):

@@ -4,9 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.fixtures.books import SUB_PATH
-from tests.fixtures.browsing import press
+from tests.fixtures.browsing import new_page, press
 from tests.learning import reader, sample
 from tests.learning.reader import done_mark, exercise, question
+from tests.stored import STORED
 
 DECODE, SQUARE, SET = sample.DATA.questions
 
@@ -49,6 +50,83 @@ def test_version_1_opens_whole(page):
     expect(done_mark(page, "00_sample")).to_have_accessible_name("2 of 4 steps done")
     expect(done_mark(page, "01_next")).to_have_accessible_name("done")
     expect(exercise(page, "softmax").locator("textarea")).to_have_value("# mine")
+
+
+def test_what_the_first_release_wrote_opens_and_goes_on(page):
+    stored = json.loads((STORED / "progress.json").read_text("utf-8"))
+    page.evaluate("(stored) => Object.assign(localStorage, stored)", stored)
+    page.reload()
+    reader.expect_answer_kept(page, SQUARE)
+    expect(question(page, "set")).to_have_attribute("data-state", "shown")
+    expect(page.locator(".fb-skip-test")).to_contain_text("3 of 3 right.")
+    expect(page.get_by_role("switch")).to_be_checked()
+    expect(exercise(page, "softmax").locator("textarea")).to_have_value("# mine")
+    card = question(page, "decode")
+    expect(card.get_by_role("textbox")).to_have_value("512")
+    expect(card).to_contain_text("Not quite. You dropped the leading 1.")
+    for entry, state in [("7", "open"), ("512", "open"), ("8", "shown")]:
+        reader.answer(card, "number", None, entry)
+        expect(card).to_have_attribute("data-state", state)
+
+
+def load_file(page, content):
+    """Returns the open dialog."""
+    page.keyboard.press("Escape")
+    press(page, "Keyboard shortcuts")
+    with page.expect_file_chooser() as chooser:
+        press(page, "Load progress from a file…")
+    chooser.value.set_files({"name": "mine.json", "mimeType": "text/plain", "buffer": content})
+    return page.get_by_role("dialog")
+
+
+def test_progress_travels_in_a_file_and_joins_what_is_there(page, browser):
+    page.route("**/worker.js*", lambda route: route.abort())
+    reader.answer_wrongly_then_rightly(page, DECODE)
+    page.get_by_label("Hex").fill("3c00")
+    exercise(page, "softmax").get_by_role("textbox").fill("# mine ✓")
+    press(page, "Keyboard shortcuts")
+    with page.expect_download() as download:
+        press(page, "Save my progress to a file")
+    saved = download.value.path().read_bytes()
+
+    with new_page(browser) as other:
+        other.goto(page.url)
+        reader.answer_wrongly_then_rightly(other, SQUARE)
+        for _ in range(2):
+            expect(load_file(other, b"\xef\xbb\xbf" + saved)).to_contain_text("Loaded mine.json.")
+        other.keyboard.press("Escape")
+        for data in (DECODE, SQUARE):
+            reader.expect_answer_kept(other, data)
+        expect(other.get_by_label("Hex")).to_have_value("3c00")
+        expect(exercise(other, "softmax").locator("textarea")).to_have_value("# mine ✓")
+        expect(done_mark(other, "00_sample")).to_have_accessible_name("2 of 4 steps done")
+
+        other.get_by_label("Hex").fill("0x4000")
+        for choice, kept in [
+            ("Cancel", "0x4000"),
+            ("This browser’s", "0x4000"),
+            ("The file’s", "3c00"),
+        ]:
+            dialog = load_file(other, saved)
+            expect(dialog).to_contain_text("In 1 place")
+            press(dialog, choice)
+            expect(other.get_by_label("Hex")).to_have_value(kept)
+
+
+def test_a_file_that_cannot_be_loaded_is_named_and_changes_nothing(page):
+    reader.answer_wrongly_then_rightly(page, DECODE)
+    before = reader.stored(page)
+    start = b'{"kind": "floatbook progress", "version": '
+    for content, cause in {
+        b"": "is not a progress file",
+        start + b'2, "items": []}': "comes from a newer edition",
+        start + b'1, "records": {"question:set": {"vers': "is not a progress file",
+        start + b'1, "records": {}}': "holds no progress",
+        start + b'1, "records": {"question:decode": null}}': "is not a progress file",
+        b" " * 10_000_001: "is over 10 MB",
+    }.items():
+        expect(load_file(page, content)).to_contain_text(f"mine.json {cause}")
+    assert reader.stored(page) == before
 
 
 def test_two_tabs_keep_each_others_work(page):

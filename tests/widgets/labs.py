@@ -36,6 +36,10 @@ def expect_readout(page, x, scheme, **options):
     back = stored.dequantize()
     shares = np.linalg.norm(back - x) / np.linalg.norm(x), np.mean(back == 0)
     texts = [f"{share:.{2 if share < 0.01 else 1}%}" for share in shares]
+    texts = [
+        "under 0.01%" if share and text == "0.00%" else text
+        for share, text in zip(shares, texts, strict=True)
+    ]
     expect(page.locator(".fb-quant-readout dd")).to_have_text(
         [f"{stored.bits_per_value:.2f}", *texts]
     )

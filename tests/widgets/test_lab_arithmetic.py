@@ -90,5 +90,35 @@ def test_still_pictures_show_the_same_results(row, name):
 
 
 def test_scores_are_read_as_people_list_them():
-    lists = ["[0.5, -2]", "0.5 −2", "0,5; -2", "0,5, -2", "1/2,-2,", "(2^-1,\t-2)", " .5   -2e0 "]
+    lists = [
+        "[0.5, -2]",
+        "0.5 −2",
+        "0,5; -2",
+        "1 - 1/2, -2",
+        "1/2,-2,",
+        "(2^-1,\t-2)",
+        " .5   -2e0 ",
+    ]
     assert run_each("readScores", lists) == [["0.5", "-2"]] * len(lists)
+
+
+def test_a_list_with_two_readings_is_refused():
+    lists = ["1,2, 3", "1, 2,3", "1 -2, 3", "1 -2; 3", "100 200, 300", "1,000", "0,05", "1, 2; 3"]
+    attempt = "(text) => { try { return readScores(text) } catch (error) { return error.name } }"
+    assert run_each(attempt, lists) == ["RangeError"] * len(lists)
+
+
+def test_a_score_is_quoted_as_typed_and_differs_from_what_is_stored():
+    typed = ["64.74", "0.1", "0.333252", "1e-7", "1234.567"]
+    cases = [[float(text), get_format("float16").describe()] for text in typed]
+    notes = run_each("([score, format]) => storageNote([score], format)", cases)
+    for text, note in zip(typed, notes, strict=True):
+        quoted, stored = re.search(r"stores (.*) as (.*)\.$", note.replace("−", "-")).groups()
+        assert quoted == text
+        assert float(stored) != float(text)
+        assert np.float16(stored) == np.float16(text)
+
+
+def test_only_none_is_0_per_cent_and_only_all_is_100():
+    shown = run_each("(share) => percentage(share)", [0, 0.004, 0.5, 0.996, 1])
+    assert shown == ["0%", "under 1%", "50%", "over 99%", "100%"]

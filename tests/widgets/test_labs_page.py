@@ -31,6 +31,8 @@ def test_the_readers_own_scores(show):
         "inf, 1": "A score is inf or NaN",
         "88.5, 88.5": "on the way to the sum",
         "1, <b>": "Score 2: That does not read as a number",
+        "1,2, 3": "Score 1: 1,2 can be one number or more",
+        "64.74, 1": "float32 stores 64.74 as 64.73999786.",
         "1 " * 13: "1 to 12 scores",
     }.items():
         page.get_by_label("Scores").fill(typed)
@@ -89,11 +91,7 @@ def test_a_part_is_concealed_until_its_question_is_answered(show, make, part, se
 def test_an_answer_from_before_the_lab_appeared_counts(show):
     page = show(SoftmaxLab(hide="plain", until="q"))
     expect(page.locator(".fb-mask")).to_have_count(5)
-    page.add_init_script(
-        """addEventListener("readystatechange", () => {
-            document.body.dataset.answered = "q";
-        }, true)"""
-    )
+    page.evaluate(ANSWER, "q")
     page.reload()
     expect(page.locator(".fb-panel").first).to_contain_text("Overflow")
 

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from floatbook import quantize
 from floatbook.training.experiments import EXPERIMENTS
 from floatbook.widgets import MemoryLab, TrainingLab
-from tests.fixtures.browsing import axe_findings
+from tests.fixtures.browsing import axe_findings, press
 from tests.fixtures.widgets import SPILLING
 from tests.widgets.labs import row
 
@@ -43,15 +43,24 @@ def test_each_switch_shows_its_own_run(show):
     expect(outcome).to_contain_text("Failing")
     page.get_by_label("Master weights", exact=True).check()
     expect(outcome).to_contain_text("Repaired")
-    expect(page.locator("[data-chart=lost]")).to_contain_text(", 0% of the master weights")
+    expect(page.locator("[data-chart=lost]")).to_contain_text(", under 1% of the master weights")
     assert page.locator("[data-chart=loss] .fb-line").first.get_attribute("d") != stalled_curve
 
     page.get_by_role("button", name="Turns NaN").click()
     expect(outcome).to_contain_text(f"NaN at step {EXPERIMENTS['nan'].run().nan_step}")
     page.get_by_label("Dynamic loss scale").check()
     expect(outcome).to_contain_text("Overflowing")
+    expect(outcome).to_contain_text("ends at 2⁻⁶⁴, where our trainer stops halving it")
     page.get_by_label("Subtract the maximum").check()
     expect(outcome).to_contain_text("Repaired")
+    expect(outcome).not_to_contain_text("stops halving")
+
+    press(page, "Never starts")
+    page.get_by_label("Stochastic rounding").check()
+    expect(page.locator("[data-chart=lost] .fb-note")).to_have_text(
+        "On an average step, 100% of the weights that should move stand still. "
+        "Stochastic rounding cannot help: their gradients are already 0."
+    )
 
 
 def test_the_keyboard_moves_the_histogram_into_range(show):
@@ -130,7 +139,57 @@ def test_presets_and_counts_as_people_type_them(show):
         field.fill(text)
         field.press("Enter")
         expect(field).to_have_attribute("aria-invalid", "true")
-        assert_size(page, "Weights", 4e9)
+        expect(page.locator(".fb-fit")).to_be_hidden()
+
+
+def test_no_verdict_stands_on_a_half_typed_number(show):
+    page = show(MemoryLab())
+    page.get_by_label("Parameters").select_text()
+    page.keyboard.type("70.6")
+    expect(page.get_by_text("For 70.6 billion, type 70.6B.")).to_be_visible()
+    expect(page.locator(".fb-fit")).to_be_hidden()
+    page.keyboard.type("B")
+    expect(row(page, "Weights")).to_have_text(["141", "132"])
+    page.get_by_label("Layers").fill("many")
+    expect(page.locator(".fb-fit")).to_be_hidden()
+    press(page, "Llama 3.1 8B")
+    expect(page.locator(".fb-fit")).to_be_visible()
+
+
+def test_a_device_in_either_unit(show):
+    page = show(MemoryLab(parameters=12.24e9, tokens=1))  # 24.48 GB, or 22.8 GiB
+    for typed, verdict in {
+        "24 GiB": "fills 95% of one 24 GiB device (25.8 GB)",
+        "25.8": "fills 95% of one 25.8 GB device (24.0 GiB)",
+        "25.769": "fills 95% of one 25.769 GB device",
+        "24576mib": "fills 95% of one 24 GiB device",
+        "24": "2 devices of 24 GB (22.4 GiB). The frame shows one. It fits in 24 GiB",
+        "24,5 GB": "fills over 99% of one 24.5 GB device",
+        "10 TB": "fills under 1%",
+    }.items():
+        page.get_by_label("Device").fill(typed)
+        expect(page.locator(".fb-fit")).to_contain_text(verdict)
+    for typed in ["25,769", "0", "-8 GB", "GiB", "24 Gbit", "1e99"]:
+        page.get_by_label("Device").fill(typed)
+        page.keyboard.press("Enter")
+        expect(page.locator(".fb-fit")).to_be_hidden()
+
+
+def test_chapter_8s_tasks_in_order(show):
+    page = show(MemoryLab("Llama 3.1 8B", tokens=100_000))
+    total = row(page, "Total").first
+    press(page, "Llama 3.1 70B")
+    for weights, cache, expected in [("fp8", "nvfp4", "79.8"), ("nvfp4", "fp8", "56.1")]:
+        page.get_by_label("Weights (bits)").select_option(weights)
+        page.get_by_label("KV cache (bits)").select_option(cache)
+        expect(total).to_have_text(expected)
+    press(page, "Llama 3.1 8B")
+    page.get_by_label("Weights (bits)").select_option("bfloat16")
+    press(page, "Train")
+    expect(total).to_have_text("128")
+    page.get_by_label("Master weights").uncheck()
+    page.get_by_label("Optimiser state (bits)").select_option("mxfp8")
+    expect(total).to_have_text("48.7")
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])

@@ -3,6 +3,7 @@
 import { button } from "../../../floatbook/widgets/js/controls.js";
 import { h } from "../../../floatbook/widgets/js/dom.js";
 import { forgetProgress } from "../../../floatbook/widgets/js/progress.js";
+import { progressFileControls } from "../../../floatbook/widgets/js/progress_file.js";
 import { MODIFIER } from "./keys.js";
 
 /** A word in brackets is a key. */
@@ -49,6 +50,7 @@ export function shortcutList() {
       button("Close", () => dialog.close()),
       groups,
       h("p", {}, "Your answers and code are kept in this browser, and sent nowhere."),
+      progressFileControls(),
       button("Erase my progress…", erase),
     ),
   );

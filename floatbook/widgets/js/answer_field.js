@@ -18,9 +18,10 @@ function authored(/** @type {string} */ tag, /** @type {string} */ html, attribu
  * @param {Variant} variant
  * @param {string} entry what the control starts with
  * @param {boolean} locked
+ * @param {(entry: string) => void} onEntry hears each change, before it is checked
  * @returns {Input & {focus: () => void}}
  */
-export function answerField(kind, variant, entry, locked) {
+export function answerField(kind, variant, entry, locked, onEntry) {
   const prompt = authored("p.fb-ask", variant.ask, { id: uniqueId() });
   const input = { number: numberInput, choice: choiceInput, bits: bitsInput }[kind](
     variant,
@@ -29,7 +30,12 @@ export function answerField(kind, variant, entry, locked) {
   );
   const el = h(
     "fieldset.fb-answer",
-    { "aria-labelledby": prompt.id, disabled: locked, onkeydown: submitOnEnter },
+    {
+      "aria-labelledby": prompt.id,
+      disabled: locked,
+      onkeydown: submitOnEnter,
+      oninput: () => onEntry(input.entry()),
+    },
     prompt,
     input.el,
   );
@@ -85,14 +91,19 @@ function bitsInput({ format, start }, entry) {
   const row = bitRow((pattern) => {
     bits = pattern.toString(2).padStart(start.length, "0");
     row.set(format, pattern);
+    row.el.dispatchEvent(new Event("input", { bubbles: true }));
   });
   row.set(format, BigInt(`0b${bits || start}`));
   return { el: row.el, entry: () => bits };
 }
 
-/** @param {import("./marking.js").Mark} mark @returns {HTMLElement} */
-export function verdictLine({ verdict, reason, note }) {
-  const [sign, word] = { right: ["✓", "Right."], wrong: ["✗", "Not quite."], unclear: [] }[verdict];
+/**
+ * @param {import("./marking.js").Mark} mark
+ * @param {string} [wrong] what to call a wrong answer
+ * @returns {HTMLElement}
+ */
+export function verdictLine({ verdict, reason, note }, wrong = "Not quite.") {
+  const [sign, word] = { right: ["✓", "Right."], wrong: ["✗", wrong], unclear: [] }[verdict];
   return h(
     "p.fb-verdict",
     { "data-verdict": verdict },

@@ -23,8 +23,11 @@ function render({ model, el }) {
   const hex = textField("Hex", (text) => setPattern(text.replace(/^\s*(0x)?/i, "0x")));
   hex.el.classList.add("fb-hex");
   const formats = formatList(model.get("formats"), stored.setFormat);
-  const designer = formatDesigner(stored.setFormat);
-  const examples = presets("Try", PRESETS, stored.setText);
+  const designer = formatDesigner(model, stored.setFormat);
+  const examples = presets("Try", PRESETS, (text) => {
+    stored.setText(text);
+    number.set(text);
+  });
   examples.el.append(designer.toggle);
   const row = bitRow(stored.setBits);
   const working = h("div.fb-panel.fb-working");
@@ -58,7 +61,7 @@ function render({ model, el }) {
     designer.el,
     row.el,
     h("div.fb-under-bits", {}, h("p.fb-note.fb-screen-only", {}, HINT), hex.el),
-    h("div.fb-columns", {}, working, h("div.fb-panel", {}, result, neighbours.el)),
+    h("div.fb-columns.fb-results", {}, working, h("div.fb-panel", {}, result, neighbours.el)),
     limits.el,
     secret.el,
   );

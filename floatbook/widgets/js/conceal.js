@@ -10,9 +10,10 @@ import { questionSlot } from "./progress.js";
  */
 export function concealment(model, redraw) {
   const el = h("div.fb-concealment", { tabindex: -1 });
+  let askedToSee = Boolean(model.keeps("revealed", () => askedToSee));
   let open;
-  // Colab gives each cell a document of its own, so there only storage tells of an answer.
-  const storedAsAnswered = () => questionSlot(model.get("until")).read().answered;
+  let stopWatching;
+  const question = () => questionSlot(model.get("until"), model.store);
 
   const reveal = () => {
     open = true;
@@ -21,33 +22,32 @@ export function concealment(model, redraw) {
     if (hadFocus) el.focus();
     redraw();
   };
+  const revealNow = () => {
+    askedToSee = true;
+    reveal();
+  };
   const reset = () => {
-    const answered = `[data-answered="${CSS.escape(model.get("until"))}"]`;
-    open = !model.get("hide") || storedAsAnswered() || Boolean(document.querySelector(answered));
+    open = !model.get("hide") || askedToSee || question().read().answered;
     const note = model.get("until")
       ? "Predict first: values marked ? appear when you answer the question."
       : "Predict the values marked ? before you look.";
-    fill(el, !open && [h("span.fb-note", {}, note), button("Reveal now", reveal)]);
-  };
-  const onAnswer = (event) => {
-    if (!open && event.detail.id === model.get("until")) reveal();
+    fill(el, !open && [h("span.fb-note", {}, note), button("Reveal now", revealNow)]);
+    stopWatching?.();
+    stopWatching = question().watch(() => !open && question().read().answered && reveal());
   };
 
   reset();
   for (const trait of ["hide", "until"]) {
     model.on(`change:${trait}`, () => {
+      askedToSee = false;
       reset();
       redraw();
     });
   }
-  const listening = new AbortController();
-  const options = { signal: listening.signal };
-  document.addEventListener("floatbook:answered", onAnswer, options);
-  addEventListener("storage", () => !open && storedAsAnswered() && reveal(), options);
   return {
     el,
     hides: (part) => !open && part === model.get("hide"),
-    stop: () => listening.abort(),
+    stop: () => stopWatching(),
   };
 }
 

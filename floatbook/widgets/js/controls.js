@@ -43,7 +43,8 @@ export function select(label, options, onChange) {
 
 /**
  * A line of text that takes effect as it is typed. `onInput` throws a RangeError to refuse it; the
- * message appears after a pause, since "1e" is only on its way to "1e5".
+ * message appears after a pause, since "1e" is only on its way to "1e5". While it stands, all that
+ * has the class `fb-results` is hidden.
  * @param {string} label
  * @param {(text: string) => void} onInput
  * @returns {Control<string> & {input: HTMLInputElement}}
@@ -77,6 +78,7 @@ export function textField(label, onInput) {
     spellcheck: "false",
     "aria-describedby": problem.id,
     oninput: () => read(800),
+    onrestore: () => read(0),
     onkeydown: (event) => event.key === "Enter" && read(0),
   });
   const set = (text) => {

@@ -41,8 +41,8 @@ function render({ model, el }) {
   const targetIn = (scores) => Math.min(model.get("target"), scores.length - 1);
   const inputs = scoreInputs(model, EXAMPLES, (scores) => ({ target: targetIn(scores) }));
   const targets = select("Target", [], (index) => save(model, { target: Number(index) }));
-  const panels = h("div.fb-columns.fb-losses");
-  const reference = h("p");
+  const panels = h("div.fb-columns.fb-losses.fb-results");
+  const reference = h("p.fb-results");
   let summary = "";
 
   const draw = () => {

@@ -76,3 +76,11 @@ export function about(value, count = 5) {
 /** @type {(format: {mantissaBits: number}) => number} enough digits to tell neighbours apart */
 export const digitsFor = (format) =>
   Math.max(4, Math.ceil((format.mantissaBits + 1) * 0.30103) + 1);
+
+/** @type {(share: number, decimals?: number) => string} "0%" and "100%" only for none and all */
+export function percentage(share, decimals = 0) {
+  const [text, step] = [(100 * share).toFixed(decimals), 10 ** -decimals];
+  if (share > 0 && Number(text) === 0) return `under ${step.toFixed(decimals)}%`;
+  if (share < 1 && Number(text) === 100) return `over ${(100 - step).toFixed(decimals)}%`;
+  return `${text}%`;
+}

@@ -1,12 +1,15 @@
 /** @typedef {Node | string | number | false | null | undefined | Child[]} Child */
 /** @typedef {Record<string, unknown>} Attributes `on…` keys are listeners; false and null are left out */
 /**
- * @typedef {object} Model the part of anywidget's model that both hosts provide
+ * @typedef {object} Model what both hosts provide: part of anywidget's model, and two things more
  * @property {(name: string) => any} get
  * @property {(name: string, value: unknown) => void} set
  * @property {(event: string, listener: () => void) => void} on
  * @property {(event: string, listener: () => void) => void} off
  * @property {() => void} save_changes
+ * @property {import("./progress.js").Store} [store] where the reader's work goes, if not the browser
+ * @property {(name: string, read: () => unknown) => any} keeps in a lab, stores state that is no
+ *   trait, and returns what was stored. `read` gives JSON, or false while there is nothing to keep.
  */
 
 /**
@@ -74,6 +77,7 @@ export function mount(el, label, ...children) {
   const status = h("div.fb-offscreen", { role: "status" });
   const card = h("div.fb-card", { role: "group", "aria-label": label }, children, status);
   keepKeysFromNotebook(card);
+  guardDoubleClicks(card);
   fill(el, card);
   let pending;
   /** Waits for a pause, so that a drag or a typed number is announced once. */
@@ -82,6 +86,24 @@ export function mount(el, label, ...children) {
     pending = setTimeout(() => fill(status, text), 250);
   };
   return { card, announce };
+}
+
+/** @type {Element | null} */
+let lastPressed = null;
+
+/**
+ * If a double click's first half replaces its button, the second must not press what came instead.
+ * @param {HTMLElement} card
+ */
+export function guardDoubleClicks(card) {
+  const guard = (/** @type {MouseEvent} */ event) => {
+    if (event.detail < 2) lastPressed = event.target.closest("button");
+    else if (lastPressed && !lastPressed.isConnected) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  };
+  card.addEventListener("click", guard, { capture: true });
 }
 
 /**

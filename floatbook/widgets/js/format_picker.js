@@ -42,10 +42,11 @@ function keyOf(format) {
 
 /**
  * Sliders for a format of the reader's own, behind a button.
+ * @param {import("./dom.js").Model} model
  * @param {(format: Format) => void} onChange
  * @returns {import("./controls.js").Control<Format> & {toggle: HTMLElement}}
  */
-export function formatDesigner(onChange) {
+export function formatDesigner(model, onChange) {
   /** @type {Format} */
   let current;
   const note = h("p.fb-note");
@@ -74,6 +75,7 @@ export function formatDesigner(onChange) {
     toggle.setAttribute("aria-expanded", !el.hidden);
   };
   const toggle = button("Design a format…", flip, { class: "fb-chip", "aria-expanded": "false" });
+  if (model.keeps("designing", () => !el.hidden)) flip();
   const set = (format) => {
     current = { ...format };
     exponent.set(format.exponentBits);

@@ -1,9 +1,9 @@
 /**
  * Loads modules that import each other by relative path, given only their text.
  * @param {Record<string, string>} sources by file name, imported files first
- * @returns {Promise<unknown>} the default export of the last one
+ * @returns {(name: string) => Promise<any>} imports one of them
  */
-export async function link(sources) {
+export function link(sources) {
   // Shared by all widgets, so that a module loads once, as it does in the book.
   globalThis.floatbookModules ??= new Map();
   const urlOfText = globalThis.floatbookModules;
@@ -15,5 +15,5 @@ export async function link(sources) {
     }
     urlOfName.set(name, urlOfText.get(text));
   }
-  return (await import([...urlOfName.values()].at(-1))).default;
+  return (name) => import(urlOfName.get(name));
 }

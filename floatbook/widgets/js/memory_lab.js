@@ -1,11 +1,21 @@
 import { concealment, mask } from "./conceal.js";
 import { checkbox, presets, select, textField } from "./controls.js";
+import { percentage } from "./decimal.js";
 import { fill, h, mount, save, watch } from "./dom.js";
-import { amountText, cacheFactors, grouped, memoryParts, readCount } from "./memory_parts.js";
+import {
+  amountText,
+  cacheFactors,
+  GB,
+  GIB,
+  grouped,
+  memoryParts,
+  readCount,
+  readSize,
+  sizeTexts,
+} from "./memory_parts.js";
 
 /** @typedef {import("./memory_parts.js").Part} Part */
 
-const [GB, GIB] = [1e9, 2 ** 30];
 const TASKS = { Run: "run", Train: "train" };
 const OPTIMIZERS = [
   ["adam", "Adam"],
@@ -47,16 +57,20 @@ function table(parts, hidden) {
 
 /** @type {(parts: Part[], deviceGb: number) => HTMLElement[]} */
 function fit(parts, deviceGb) {
-  const [total, device] = [sum(parts, "bytes"), deviceGb * GB];
+  const [total, device] = [sum(parts, "bytes"), Math.round(deviceGb * GB)];
   const width = (bytes) => `width: ${(100 * bytes) / Math.max(total, device)}%`;
   const devices = Math.ceil(total / device);
+  const [size, inOtherUnit] = sizeTexts(deviceGb);
   const words =
     devices === 1
-      ? `That fills ${Math.round((100 * total) / device)}% of one ${deviceGb} GB device (the frame).`
-      : `That needs at least ${grouped(devices)} devices of ${deviceGb} GB. The frame shows one.`;
+      ? `That fills ${percentage(total / device)} of one ${size} device (${inOtherUnit}), which the frame shows.`
+      : `That needs at least ${grouped(devices)} devices of ${size} (${inOtherUnit}). The frame shows one.`;
+  const fitsInGib = devices > 1 && Number.isInteger(deviceGb) && total <= deviceGb * GIB;
+  const doubt = ` It fits in ${deviceGb} GiB, which a card sold as ${size} often has.`;
   const pieces = parts.map(({ bytes }, at) => h(`span.fb-part-${at}`, { style: width(bytes) }));
   const frame = h("span.fb-device", { style: width(device) });
-  return [h("div.fb-stack", { "aria-hidden": "true" }, pieces, frame), h("p.fb-fit", {}, words)];
+  const stack = h("div.fb-stack", { "aria-hidden": "true" }, pieces, frame);
+  return [stack, h("p.fb-fit", {}, words, fitsInGib && doubt)];
 }
 
 /** Each control, by the trait that it sets. */
@@ -66,6 +80,9 @@ function makeControls({ bits, largest }, change) {
     const field = textField(label, (text) => change({ [trait]: readCount(text, largest) }));
     return [trait, { el: field.el, set: (value) => field.set(grouped(value)) }];
   };
+  const device = textField("Device, GB or GiB", (text) =>
+    change({ device_gb: readSize(text, largest) }),
+  );
   const choice = (trait, label, options = formats) => [
     trait,
     select(label, options, (value) => change({ [trait]: value })),
@@ -77,7 +94,7 @@ function makeControls({ bits, largest }, change) {
     count("head_size", "Head size"),
     count("tokens", "Tokens"),
     count("sequences", "Sequences"),
-    count("device_gb", "Device, GB"),
+    ["device_gb", { el: device.el, set: (gb) => device.set(sizeTexts(gb)[0]) }],
     choice("weights", "Weights (bits)"),
     choice("cache", "KV cache (bits)"),
     choice("gradients", "Gradients (bits)"),
@@ -98,13 +115,17 @@ function render({ model, el }) {
   const hidden = () => secret.hides("cache") && get("task") === "run";
   const controls = makeControls(get("tables"), change);
   const fields = (...traits) => h("div.fb-fields", {}, ...traits.map((name) => controls[name].el));
-  const modelPicker = presets("Model", Object.keys(models), (name) => change(models[name]));
+  const modelPicker = presets("Model", Object.keys(models), (name) => {
+    // A field may hold refused text though its trait has the model's value already.
+    for (const [trait, value] of Object.entries(models[name])) controls[trait].set(value);
+    change(models[name]);
+  });
   const taskPicker = presets("Task", Object.keys(TASKS), (name) => change({ task: TASKS[name] }));
   const onlyFor = {
     run: ["layers", "kv_heads", "head_size", "tokens", "sequences", "cache"],
     train: ["gradients", "optimizer", "state", "master_weights"],
   };
-  const results = h("div.fb-panel");
+  const results = h("div.fb-panel.fb-results");
   const leftOut = h("p.fb-note");
 
   const draw = () => {

@@ -4,6 +4,8 @@ import { readNumber } from "./typed_number.js";
 
 /** @typedef {{name: string, values: number, bytes: number, scales: number}} Part bytes include scales */
 
+export const [GB, GIB] = [1e9, 2 ** 30];
+const BYTES = { mb: 1e6, gb: GB, tb: 1e12, mib: 2 ** 20, gib: GIB, tib: 2 ** 40 };
 const STATES_PER_WEIGHT = { sgd: 0, momentum: 1, adam: 2 };
 const SUFFIX = /^(.*?\d)\s*(k|thousand|m|million|bn?|billion|t|trillion)$/i;
 const MULTIPLES = { k: 10n ** 3n, m: 10n ** 6n, b: 10n ** 9n, t: 10n ** 12n };
@@ -51,8 +53,34 @@ export function readCount(text, largest) {
     const count = numerator / number.denominator;
     if (count > largest) throw new RangeError(`The most is ${grouped(largest)}.`);
     if (count >= 1 && count * number.denominator === numerator) return Number(count);
+    if (count >= 1 && !suffix) {
+      const typed = text.trim();
+      throw new RangeError(`A count is a whole number. For ${typed} billion, type ${typed}B.`);
+    }
   }
   throw new RangeError("Type a whole number from 1 up, such as 4096 or 7.5B.");
+}
+
+/** @type {(text: string, largest: number) => number} reads 80, 25.8 GB or 24 GiB, as GB */
+export function readSize(text, largest) {
+  const [, digits, unit = "gb"] = text.trim().match(/^(.*?)\s*([mgt]i?b)?$/i);
+  const number = readNumber(digits);
+  if (number.kind === "ambiguous") throw new RangeError(number.message);
+  const bytes =
+    number.kind === "finite" &&
+    (number.numerator * BigInt(BYTES[unit.toLowerCase()])) / number.denominator;
+  if (bytes > largest) throw new RangeError(`The most is ${grouped(largest / GB)} GB.`);
+  if (bytes >= 1) return Number(bytes) / GB;
+  throw new RangeError("Type a size above 0, such as 80 GB or 24 GiB.");
+}
+
+/** @type {(gb: number) => [string, string]} in the unit that spells it more briefly, then the other */
+export function sizeTexts(gb) {
+  const gib = Math.round(gb * GB) / GIB;
+  const [inGb, inGib] = [gb, gib].map(String);
+  return inGib.length < inGb.length
+    ? [`${inGib} GiB`, `${amountText(gb)} GB`]
+    : [`${inGb} GB`, `${amountText(gib)} GiB`];
 }
 
 /** @type {(count: number) => string} */

@@ -20,14 +20,14 @@ const KEYS = "Left and right arrows move the number; with Shift they pan. Plus a
 function render({ model, el }) {
   const stored = storedNumber(model);
   const format = () => stored.get().format;
-  const canvas = h("div.fb-line", {
+  const canvas = h("div.fb-line.fb-results", {
     role: "application",
     tabindex: 0,
     "aria-label": `Number line. ${KEYS}`,
   });
   const pixels = () => canvas.clientWidth || 640;
   const gapsAcross = () => (pixels() < 480 ? 6 : 9);
-  const result = h("p");
+  const result = h("p.fb-results");
   /** @type {import("./line_view.js").View} */
   let view;
   let movedOnLine = false;
@@ -112,6 +112,9 @@ function render({ model, el }) {
     view = low === undefined ? around() : { low, width: high - low };
   };
   frame();
+  const framed = view;
+  const kept = model.keeps("span", () => view !== framed && [view.low, view.width].map(String));
+  if (kept) view = { low: BigInt(kept[0]), width: BigInt(kept[1]) };
   watch(model, ["state"], () => {
     const state = stored.get();
     const isNewFormat = layout && layout !== JSON.stringify(state.format);

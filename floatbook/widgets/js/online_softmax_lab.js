@@ -72,7 +72,7 @@ function render({ model, el }) {
     h("div.fb-row", {}, inputs.controls, sizes.el, bugs.el),
     inputs.examples,
     h(
-      "div.fb-panel",
+      "div.fb-panel.fb-results",
       {},
       tiles,
       h("p.fb-note", {}, "Each bar is a score's exponential. Only their sum is kept."),

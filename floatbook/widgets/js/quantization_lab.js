@@ -1,5 +1,6 @@
 import { concealment, mask } from "./conceal.js";
 import { checkbox, presets, slider } from "./controls.js";
+import { percentage } from "./decimal.js";
 import { fill, h, mount, save, watch } from "./dom.js";
 import { closeUp, errorChart, marker } from "./quantization_charts.js";
 
@@ -14,7 +15,7 @@ const upper = (name) => name.toUpperCase();
 const groupText = (group) =>
   ({ tensor: "the tensor", row: "each row" })[group] ?? `${group} values`;
 /** @type {(share: number) => string} */
-const percent = (share) => `${share.toFixed(share < 1 ? 2 : 1)}%`;
+const percent = (share) => percentage(share / 100, share < 1 ? 2 : 1);
 
 function render({ model, el }) {
   const { groups, switches, tensors } = model.get("results");

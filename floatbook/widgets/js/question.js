@@ -9,28 +9,37 @@ const TRIES = 3;
 /** @param {{model: import("./dom.js").Model, el: HTMLElement}} host */
 function render({ model, el }) {
   const { id, kind, variants } = model.get("question");
-  const progress = questionSlot(id);
+  const progress = questionSlot(id, model.store);
   let record = progress.read();
   let field;
-  let hintWanted = false;
   const variant = () => variants[record.variant] ?? variants[0];
+  /** A record of Floatbook 0.1.0 has only the last try, as its `entry`. */
+  const tried = () =>
+    record.wrong > 0 && !record.tried.length ? [record.entry.trim()] : record.tried.map(String);
+  const isLastTry = () => record.entry.trim() === tried().at(-1);
 
   const update = (changes) => {
-    warning.hidden = progress.update(changes);
+    warning.hidden = progress.update({ tried: tried(), ...changes });
     record = progress.read();
+  };
+  const keepEntry = (/** @type {string} */ entry) => {
+    const wasLastTry = isLastTry();
+    update({ entry });
+    if (isLastTry() !== wasLastTry) drawFeedback();
   };
 
   const check = (/** @type {Event} */ event) => {
     event.preventDefault();
     const entry = field.entry();
     const result = mark(kind, variant(), entry);
-    if (result.verdict === "right") finish({ entry, state: "right" });
-    else if (result.verdict === "unclear") drawFeedback(result);
-    else if (record.wrong + 1 >= TRIES) finish({ entry, wrong: TRIES, state: "shown" });
-    else {
-      update({ entry, wrong: record.wrong + 1 });
-      drawFeedback(result);
-    }
+    if (result.verdict === "right") return finish({ entry, state: "right" });
+    if (result.verdict === "unclear") return drawFeedback(result);
+    // The same answer again costs no try.
+    const others = tried().filter((each) => each !== entry.trim());
+    const wrong = record.wrong + Number(others.length === tried().length);
+    update({ entry, wrong, tried: [...others, entry.trim()] });
+    if (wrong >= TRIES) finish({ state: "shown" });
+    else drawFeedback();
   };
   const finish = (changes) => {
     update({ ...changes, answered: true });
@@ -38,35 +47,35 @@ function render({ model, el }) {
     actions.focus({ preventScroll: true });
   };
   const askAgain = () => {
-    update({ variant: (record.variant + 1) % variants.length, entry: "", wrong: 0, state: "open" });
-    hintWanted = false;
+    const next = (record.variant + 1) % variants.length;
+    update({ variant: next, entry: "", wrong: 0, tried: [], hinted: false, state: "open" });
     draw();
     field.focus();
   };
   const showHint = () => {
-    hintWanted = true;
+    update({ hinted: true });
     drawFeedback();
   };
 
-  /** The mark of the stored entry. A question edited since then never turns right into wrong. */
+  /** The mark of the last try. A question edited since then never turns right into wrong. */
   const storedMark = () => {
     if (record.state === "right") return { verdict: "right" };
-    const result = record.wrong > 0 && mark(kind, variant(), record.entry);
+    const result = tried().length > 0 && mark(kind, variant(), tried().at(-1));
     return result.verdict === "wrong" ? result : null;
   };
   const drawFeedback = (result = storedMark()) => {
     const open = record.state === "open";
-    const hinted = hintWanted || record.wrong > 1 || (record.wrong > 0 && !storedMark()?.reason);
+    const hinted = record.hinted || record.wrong > 1 || (record.wrong > 0 && !storedMark()?.reason);
     fill(
       feedback,
-      result && verdictLine(result),
+      result && verdictLine(result, isLastTry() ? undefined : "Your last try was not right."),
       open && hinted && helpLine("Hint", variant().hint),
       !open && helpLine("Worked answer", variant().worked),
     );
   };
   const draw = () => {
     const open = record.state === "open";
-    field = answerField(kind, variant(), record.entry, !open);
+    field = answerField(kind, variant(), record.entry, !open, keepEntry);
     fill(question, field.el);
     fill(
       actions,

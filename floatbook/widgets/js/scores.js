@@ -2,7 +2,7 @@
 
 import { mask } from "./conceal.js";
 import { presets, textField } from "./controls.js";
-import { brief, digitsFor } from "./decimal.js";
+import { brief, digitsFor, signed } from "./decimal.js";
 import { fill, h, save } from "./dom.js";
 import { decode, encode, FLOAT64, roundTo } from "./float.js";
 import { formatList } from "./format_picker.js";
@@ -26,12 +26,27 @@ export function readScores(text, noun = "Score") {
   }
   return items.map((item, index) => {
     try {
+      refuseTwoReadings(item.trim(), list.includes(";"));
       return roundTo(readValue(item), FLOAT64);
     } catch (error) {
       if (error instanceof RangeError) error.message = `${noun} ${index + 1}: ${error.message}`;
       throw error;
     }
   });
+}
+
+/**
+ * @param {string} item
+ * @param {boolean} betweenSemicolons only there is it plain that "1,2" or "65 504" is one number
+ */
+function refuseTwoReadings(item, betweenSemicolons) {
+  const advice = "Separate them all alike, as in 1, 2, 3. With decimal commas, write 1,2; 3.";
+  if (/^0\d/.test(item)) {
+    throw new RangeError(`${item} looks like the end of the number before it. ${advice}`);
+  }
+  if (/\w\s+[+−-]\S/.test(item) || (!betweenSemicolons && /,|\d\s+\d/.test(item))) {
+    throw new RangeError(`${item} can be one number or more. ${advice}`);
+  }
 }
 
 /** @type {(model: import("./dom.js").Model) => number[]} the trait holds float64 patterns */
@@ -57,6 +72,8 @@ export function scoreInputs(model, examples, alsoSave = () => ({})) {
     const { scores, format: wanted, ...traits } = examples[name];
     const format = model.get("formats").find((choice) => choice.name === wanted);
     put(scores, format ? { ...traits, format } : traits);
+    // The field may hold refused text though no trait has changed.
+    update();
   });
   const update = () => {
     const text = scoresOf(model).map(plainText).join(", ");
@@ -127,9 +144,12 @@ export function showWays(panels, ways) {
 export function storageNote(given, format) {
   const changes = given
     .filter((score) => !Object.is(roundTo(score, format), score))
-    .map(
-      (score) => `${brief(score, 17)} as ${brief(roundTo(score, format), digitsFor(format) + 1)}`,
-    );
+    .map((score) => {
+      const stored = roundTo(score, format);
+      let digits = digitsFor(format) + 1;
+      while (Number(stored.toPrecision(digits)) === score) digits += 1;
+      return `${signed(plainText(score))} as ${brief(stored, digits)}`;
+    });
   const listed = `${changes.slice(0, 3).join(", ")}${changes.length > 3 ? ", and so on" : ""}`;
   return changes.length ? `Before any formula runs, ${format.name} stores ${listed}.` : "";
 }

@@ -7,8 +7,11 @@ import { NOT_SAVED, skipTestSlot } from "./progress.js";
 /** @param {{model: import("./dom.js").Model, el: HTMLElement}} host */
 function render({ model, el }) {
   const questions = model.get("questions");
-  const progress = skipTestSlot(model.get("chapter"));
+  const progress = skipTestSlot(model.get("chapter"), model.store);
   let items = [];
+  const update = (changes) => {
+    warning.hidden = progress.update({ unfolded: fold.open, ...changes });
+  };
 
   /** An answer left out is one that the reader does not know. */
   const markItem = ({ kind, variant }, entry) => {
@@ -28,7 +31,7 @@ function render({ model, el }) {
       fill(outcome, "Nothing is marked yet: one of your answers needs another look.");
       return items[unclear.findIndex(Boolean)].field.focus();
     }
-    warning.hidden = progress.update({
+    update({
       entries: Object.fromEntries(items.map(({ id, field }) => [id, field.entry()])),
       marked: true,
       passed: progress.read().passed || results.every(({ verdict }) => verdict === "right"),
@@ -37,7 +40,7 @@ function render({ model, el }) {
     actions.focus();
   };
   const retry = () => {
-    progress.update({ attempt: progress.read().attempt + 1, entries: {}, marked: false });
+    update({ attempt: progress.read().attempt + 1, entries: {}, marked: false });
     draw();
     items[0].field.focus();
   };
@@ -51,7 +54,8 @@ function render({ model, el }) {
   };
 
   const draw = () => {
-    const { attempt, entries, marked, passed } = progress.read();
+    const { attempt, entries, unfolded, marked, passed } = progress.read();
+    fold.open = unfolded;
     let right = 0;
     items = questions.map(({ id, kind, variants }) => {
       const variant = variants[attempt % variants.length] ?? variants[0];
@@ -63,24 +67,32 @@ function render({ model, el }) {
         const worked = result.verdict !== "right" && helpLine("Worked answer", variant.worked);
         fill(feedback, verdictLine(result), worked);
       }
-      return { id, kind, variant, feedback, field: answerField(kind, variant, entry, marked) };
+      const keep = (typed) => update({ entries: { ...progress.read().entries, [id]: typed } });
+      const field = answerField(kind, variant, entry, marked, keep);
+      return { id, kind, variant, feedback, field };
     });
     fill(
       list,
       items.map(({ field, feedback }) => h("li", {}, field.el, feedback)),
     );
-    const advice = passed ? "You can skip this chapter." : "This chapter has something for you.";
-    fill(outcome, marked && `${right} of ${items.length} right. ${advice}`);
+    const allRight = marked && right === items.length;
+    const advice = allRight ? "You can skip this chapter." : "This chapter has something for you.";
+    const earlier = passed && !allRight ? " Your earlier pass still counts." : "";
+    fill(outcome, marked && `${right} of ${items.length} right. ${advice}${earlier}`);
     const next = document.querySelector(".fb-turn a[rel=next]");
     fill(
       actions,
       !marked && h("button.fb-button.fb-primary", { type: "submit" }, "Mark my answers"),
-      marked && passed && next && h("a.fb-button.fb-primary", { href: next.href }, "Next chapter"),
+      allRight && next && h("a.fb-button.fb-primary", { href: next.href }, "Next chapter"),
       marked && button("Take it again", retry),
     );
     fill(
       summary,
-      h("b", {}, passed ? "✓ Skip test passed." : "Know this already?"),
+      h(
+        "b",
+        {},
+        passed ? `✓ Skip test passed${allRight ? "" : " earlier"}.` : "Know this already?",
+      ),
       passed
         ? " This chapter counts as done."
         : ` Get ${items.length} questions right and skip it.`,
@@ -95,7 +107,9 @@ function render({ model, el }) {
   const actions = h("div.fb-row.fb-actions", { tabindex: -1 });
   const warning = h("p.fb-note", { hidden: true }, NOT_SAVED);
   const form = h("form.fb-form", { onsubmit: submit }, list, outcome, actions, warning);
-  const { card } = mount(el, "Skip test", h("details", {}, summary, form));
+  const keepFold = () => fold.open === progress.read().unfolded || update({ unfolded: fold.open });
+  const fold = h("details", { ontoggle: keepFold }, summary, form);
+  const { card } = mount(el, "Skip test", fold);
   card.classList.add("fb-skip-test");
   draw();
   return progress.watch(draw);

@@ -33,8 +33,8 @@ const WAYS = {
 /** @param {{model: import("./dom.js").Model, el: HTMLElement}} host */
 function render({ model, el }) {
   const inputs = scoreInputs(model, EXAMPLES);
-  const panels = h("div.fb-columns");
-  const reference = h("p");
+  const panels = h("div.fb-columns.fb-results");
+  const reference = h("p.fb-results");
   let summary = "";
 
   const draw = () => {

@@ -44,7 +44,10 @@ function render({ model, el }) {
       save(model, { method }),
     ),
   };
-  const chips = presets("Try", Object.keys(examples), (name) => put(examples[name]));
+  const chips = presets("Try", Object.keys(examples), (name) => {
+    put(examples[name]);
+    draw();
+  });
   const orders = presets("Order", Object.keys(ORDERS), (name) =>
     put(ORDERS[name](model.get("terms"))),
   );
@@ -91,7 +94,7 @@ function render({ model, el }) {
     ),
     chips.el,
     orders.el,
-    h("div.fb-panel", {}, movable.el, work, outcome),
+    h("div.fb-panel.fb-results", {}, movable.el, work, outcome),
     secret.el,
   );
   watch(model, TRAITS, draw, () => announce(summary));

@@ -4,10 +4,11 @@ import { svg } from "./dom.js";
 
 /**
  * @typedef {object} Run
- * @property {number} accuracy in per cent, as are `lost`, `shareLost` and `vanished`
+ * @property {number} accuracy in per cent, as is `lost`; `shareLost` and `vanished` run from 0 to 1
  * @property {number | null} nanStep
  * @property {number} skipped
  * @property {number} lastScale as a power of two
+ * @property {boolean} isScaleAtFloor
  * @property {number[]} steps
  * @property {(number | null)[]} loss null where it is not finite
  * @property {number[]} lost

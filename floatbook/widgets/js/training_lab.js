@@ -1,5 +1,6 @@
 import { concealment, mask } from "./conceal.js";
 import { checkbox, presets } from "./controls.js";
+import { percentage } from "./decimal.js";
 import { fill, h, mount, save, watch } from "./dom.js";
 import { gradientChart, lossChart, lostChart, powerOfTwo } from "./training_charts.js";
 
@@ -16,7 +17,10 @@ function verdict(run, reference) {
 function outcomeText(run, reference) {
   const accuracy =
     run.nanStep === null ? `Accuracy ${run.accuracy}%` : "The weights are NaN, so the run stopped";
-  const scale = `Steps skipped: ${run.skipped}. The scale ends at ${powerOfTwo(run.lastScale)}.`;
+  const floor = run.isScaleAtFloor
+    ? ", where our trainer stops halving it, to keep it above 0"
+    : "";
+  const scale = `Steps skipped: ${run.skipped}. The scale ends at ${powerOfTwo(run.lastScale)}${floor}.`;
   return `${accuracy}; float32 reaches ${reference.accuracy}%. ${run.skipped ? scale : ""}`;
 }
 
@@ -32,9 +36,12 @@ function lossText({ loss, nanStep }) {
 /** @type {(run: Run, remedies: string[]) => string} */
 function lostText({ shareLost }, remedies) {
   const master = remedies.includes("master_weights");
-  const text = `On an average step, ${shareLost}% of the ${master ? "master " : ""}weights that should move stand still.`;
+  const text = `On an average step, ${percentage(shareLost)} of the ${master ? "master " : ""}weights that should move stand still.`;
   const jumps = !master && remedies.includes("stochastic_rounding");
-  return jumps ? `${text} With stochastic rounding, the others jump a whole gap.` : text;
+  if (!jumps) return text;
+  return shareLost < 1
+    ? `${text} With stochastic rounding, the others jump at least a whole gap.`
+    : `${text} Stochastic rounding cannot help: their gradients are already 0.`;
 }
 
 /** @type {(el: HTMLElement, title: string, text: string, draw?: (text: string) => Node) => void} */
@@ -90,7 +97,7 @@ function render({ model, el }) {
       experiment.limits[0] < powers[0]
         ? "Its range runs past both ends of the plot."
         : "The fainter part of its range is subnormal.";
-    const vanished = `Over the run, ${run.vanished}% round to zero in ${format}. ${range}`;
+    const vanished = `Over the run, ${percentage(run.vanished)} round to zero in ${format}. ${range}`;
     showChart(gradients, "Gradients at the logits", vanished, (text) =>
       gradientChart(run, experiment, powers, text),
     );
