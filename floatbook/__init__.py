@@ -39,6 +39,7 @@ _LAZY_NAMES = {
     "quantize": "floatbook.quantization",
     "simulate": "floatbook.simulation",
     "survey": "floatbook.surveying",
+    "trace": "floatbook.tracing",
 }
 _LAZY_MODULES = ("checks", "core", "plots", "samples", "training", "widgets")
 

@@ -2,6 +2,7 @@
 
 from floatbook.simulation.errors import CannotSimulateError
 from floatbook.simulation.run import Simulation, simulate
-from floatbook.simulation.trace import Event, Step, Trace
+from floatbook.simulation.steps import Event, Step
+from floatbook.simulation.trace import Trace
 
 __all__ = ["CannotSimulateError", "Event", "Simulation", "Step", "Trace", "simulate"]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from floatbook.core import Format
-from floatbook.simulation.trace import Event, Example, Kind, Step
+from floatbook.simulation.steps import Event, Example, Kind, Step
 
 # These give zero for finite, non-zero inputs only by underflow, which float64 has too.
 _NEVER_ZERO = {np.exp, np.exp2, np.multiply, np.divide, np.square, np.power, np.reciprocal}

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from floatbook.core import Format, round_to
 from floatbook.simulation.events import note_events
-from floatbook.simulation.trace import Step, Trace
+from floatbook.simulation.steps import Step
+from floatbook.simulation.trace import Trace
 
 Array = NDArray[Any]
 

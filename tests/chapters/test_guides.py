@@ -65,9 +65,9 @@ def test_the_checks_are_quiet_on_a_sound_model(guide, capsys):
     import torch
 
     model = guide["tiny"](torch.float32, weight=300)
-    for name, layer in model.named_modules():
-        guide["watch"](name, layer)
-    model(guide["x"]).sum().backward()
+    with guide["trace"](model) as found:
+        model(guide["x"]).sum().backward()
+    assert found.cause is None
     capsys.readouterr()
     guide["bad_gradients"](model)
     w = torch.ones(4)

@@ -1,0 +1,94 @@
+"""For each kind of fault: what to do, the section that teaches it, and the case that shows it."""
+
+import math
+from dataclasses import dataclass
+
+from floatbook.checks import Section, sections
+from floatbook.simulation.steps import Step
+
+
+@dataclass(frozen=True)
+class Advice:
+    text: str
+    repair: Section
+    case: Section | None = None
+
+
+def _case(title: str) -> Section:
+    return Section("notebooks/12_casebook", title)
+
+
+_GUIDE = "book/my_loss_is_nan"
+GIVEN = Advice(
+    "It was there before this line ran. Check the batch, or trace the code that made this tensor.",
+    Section(_GUIDE, "The loss is NaN or inf"),
+)
+MASKED_ROW = Advice("Every score in a row is masked. Give such a row zeros.", sections.MASKED_ROW)
+MASK = Advice(
+    "An infinity that was written on purpose met a zero, or was not masked out again. "
+    "Select with masked_fill or where, and check that no target is masked.",
+    sections.MASKS,
+)
+RANGE = Advice(
+    "The value is too large for a narrow format. Keep this step in float32, or use bfloat16. "
+    "If it is in one of those already, look for what made its inputs so large.",
+    Section("notebooks/04_bfloat16_or_float16", "Which to pick"),
+    _case("NaN after 34 steps"),
+)
+EXP = Advice(
+    "exp runs out of range early. Subtract the maximum first, or clamp its input.",
+    sections.MAXIMUM,
+    _case("NaN above 10"),
+)
+LOG = Advice(
+    "A logarithm was given 0 or less. Compute the loss from the raw scores, or clamp its input.",
+    Section("notebooks/06_cross_entropy", "Why frameworks take logits"),
+    _case("A perfect prediction"),
+)
+UPDATE = Advice(
+    "In float16, an optimiser's epsilon and the squares of small gradients become 0. "
+    "Keep the weights in float32, and use autocast.",
+    sections.MASTER_WEIGHTS,
+    _case("NaN after one step"),
+)
+DIVISOR = Advice(
+    "The divisor is 0. Set a floor under it, in a format that can hold that floor.",
+    sections.REPAIRS,
+    _case("A block with nothing in it"),
+)
+ROOT = Advice(
+    "A root was given a negative number. If rounding made it so, subtract before you square.",
+    sections.CANCELLATION,
+    _case("Two points in one place"),
+)
+SLOPE = Advice(
+    "The slope is infinite or undefined here, even if the value is fine or goes unused. "
+    "Guard this line's input, for example with an epsilon inside a root.",
+    Section(_GUIDE, "Gradients are NaN or inf"),
+)
+OTHER = Advice("The operation has no finite result for these inputs.", sections.REPAIRS)
+
+_BY_OPERATION = {
+    **dict.fromkeys(("log", "log2", "log10", "log1p", "xlogy", "logit"), LOG),
+    **dict.fromkeys(("div", "reciprocal", "addcdiv"), DIVISOR),
+}
+
+
+def advice_for(step: Step) -> Advice:
+    event = step.problem
+    operation = step.operation.removeprefix("foreach_").rstrip("_")
+    if event is None or event.kind == "overflow":
+        return EXP if operation in ("exp", "exp2", "expm1", "sinh", "cosh") else RANGE
+    if event.kind == "given":
+        return MASK if step.operation != "input" and math.isinf(event.result) else GIVEN
+    if event.kind == "masked":
+        return MASKED_ROW
+    if any(value is not None and math.isinf(value) for value in event.inputs):
+        return MASK
+    if step.phase == "backward":
+        return SLOPE
+    if step.phase == "optimizer" and ("div" in operation or "adam" in operation):
+        return UPDATE
+    if operation in ("sqrt", "rsqrt", "pow"):
+        return DIVISOR if event.kind == "infinite" else ROOT
+    return _BY_OPERATION.get(operation, OTHER)

@@ -1,0 +1,125 @@
+"""What one call of an operator reads and writes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+
+import torch
+
+from floatbook.tracing.tensors import values_of
+
+# Their results are arbitrary, or are old memory under a new name.
+_IGNORED = """empty empty_like empty_strided empty_permuted new_empty new_empty_strided resize
+    resize_as set unsafe_view local_scalar_dense record_stream"""
+# These take only a shape from their first argument, or write over it.
+_FIRST_IS_UNREAD = """copy fill zero normal uniform bernoulli exponential random zeros_like
+    ones_like full_like rand_like randn_like new_zeros new_ones new_full"""
+_ALSO_ELEMENTWISE = "to_copy to copy masked_fill where add sub mul div addcdiv addcmul lerp sqrt"
+# To copy larger tensors before each change in place would slow an optimiser by half.
+_LARGEST_COPY = 1 << 16
+
+
+@dataclass(frozen=True)
+class Operator:
+    name: str
+    # The same for all its variants: "add" for add_ and foreach_add.
+    family: str
+    is_ignored: bool = False
+    is_elementwise: bool = False
+    works_on_lists: bool = False
+    reads_first: bool = True
+    written_positions: tuple[int, ...] = ()
+    written_keywords: tuple[str, ...] = ()
+
+
+@cache
+def describe(func: Any) -> Operator:
+    schema = getattr(func, "_schema", None)
+    if schema is None:
+        return Operator(func.__name__, func.__name__)
+    name = schema.name.partition("::")[2].lstrip("_")
+    family = name.removeprefix("foreach_").rstrip("_")
+    written = [
+        (position, argument)
+        for position, argument in enumerate(schema.arguments)
+        if argument.alias_info and argument.alias_info.is_write
+    ]
+    # Under inference_mode, `to` arrives whole, and is declared a view though it may convert.
+    is_view = (func.is_view and family != "to") or torch.Tag.inplace_view in func.tags
+    return Operator(
+        name,
+        family,
+        is_ignored=is_view or family in _IGNORED.split(),
+        is_elementwise=torch.Tag.pointwise in func.tags or family in _ALSO_ELEMENTWISE.split(),
+        works_on_lists=name.startswith(("foreach_", "fused_adam", "fused_sgd", "fused_adagrad")),
+        reads_first=family not in _FIRST_IS_UNREAD.split(),
+        written_positions=tuple(position for position, each in written if not each.kwarg_only),
+        written_keywords=tuple(each.name for _, each in written if each.kwarg_only),
+    )
+
+
+class Operand(NamedTuple):
+    """A tensor, and what it held before the call: None if that is lost."""
+
+    tensor: Any
+    before: Any
+
+
+class Call(NamedTuple):
+    """One output, and the arguments that it came from."""
+
+    operator: Operator
+    output: Any
+    arguments: Sequence[Any]
+    copies: dict[int, Any]
+    is_in_place: bool
+    # False for by-products, such as the statistics that a norm keeps for its backward pass.
+    is_main: bool
+
+    def operands(self) -> list[Operand | float]:
+        """The float tensors and the numbers that were read."""
+        found: list[Operand | float] = []
+        for each in flatten(self.arguments[0 if self.operator.reads_first else 1 :]):
+            if (values := values_of(each)) is not None:
+                found.append(Operand(values, self.copies.get(id(each), values)))
+            elif type(each) is float or (self.operator.is_elementwise and type(each) is int):
+                found.append(float(each))
+        return found
+
+
+def flatten(items: Sequence[Any]) -> list[Any]:
+    return [each for item in items for each in (item if type(item) in (list, tuple) else (item,))]
+
+
+def copy_targets(operator: Operator, args: Sequence[Any]) -> dict[int, Any]:
+    """What a call is about to write over, by the tensor's id."""
+    copies = {}
+    for target in flatten([args[at] for at in operator.written_positions if at < len(args)]):
+        if (values := values_of(target)) is not None:
+            is_worth_it = operator.reads_first and values.numel() <= _LARGEST_COPY
+            copies[id(target)] = values.clone() if is_worth_it else None
+    return copies
+
+
+def calls(
+    operator: Operator, args: Any, kwargs: dict[str, Any], result: Any, copies: dict[int, Any]
+) -> Iterator[Call]:
+    groups = [args[at] for at in operator.written_positions if at < len(args)]
+    if kwargs:
+        groups += [kwargs[key] for key in operator.written_keywords if key in kwargs]
+        read = (each for key, each in kwargs.items() if key not in operator.written_keywords)
+        args = (*args, *(each for each in read if isinstance(each, torch.Tensor)))
+    is_in_place = bool(groups)
+    if not is_in_place:
+        groups = [*result] if type(result) is tuple and not operator.works_on_lists else [result]
+    for position, group in enumerate(groups):
+        for index, tensor in enumerate(group if type(group) in (list, tuple) else (group,)):
+            if (output := values_of(tensor)) is not None:
+                arguments = _at_index(args, index) if operator.works_on_lists else args
+                yield Call(operator, output, arguments, copies, is_in_place, position == 0)
+
+
+def _at_index(args: Sequence[Any], index: int) -> list[Any]:
+    lists = (list, tuple)
+    return [a[index] if type(a) in lists else a for a in args if type(a) not in lists or a]

@@ -1,0 +1,142 @@
+"""The line, module and phase that an operation belongs to.
+
+These are read from the call stack. Hooks and `TorchFunctionMode` would turn off the fast paths of
+PyTorch's attention layers, and so change their results.
+"""
+
+import contextlib
+import sys
+from functools import cache
+from pathlib import Path
+from types import FrameType
+from typing import Any, NamedTuple
+
+import torch
+
+from floatbook.simulation.steps import Phase
+
+_TORCH = Path(torch.__file__).parent
+_ROLES = {
+    _TORCH / "nn/modules/module.py": "module",
+    _TORCH / "autograd/graph.py": "engine",
+    _TORCH / "autograd/function.py": "function",
+    _TORCH / "utils/checkpoint.py": "checkpoint",
+    _TORCH / "amp/grad_scaler.py": "scaler",
+    _TORCH / "optim/optimizer.py": "optimizer",
+    _TORCH / "nn/utils/clip_grad.py": "optimizer",
+    Path(contextlib.__file__): "library",
+}
+# Far more than one graph has, so that a long run does not fill the memory.
+_REMEMBERED_NODES = 200_000
+# Changing a view in place adds a few nodes after the operation's own.
+_EXTRA_NODES = 4
+
+
+class Place(NamedTuple):
+    file: str | None
+    line: int | None
+    module: str | None
+    phase: Phase
+    in_scaler: bool = False
+
+
+@cache
+def _role(filename: str) -> str:
+    path = Path(filename)
+    is_library = path.is_relative_to(_TORCH) or path.parent == Path(__file__).parent
+    return _ROLES.get(path, "library" if is_library else "user")
+
+
+class Places:
+    def __init__(self, model: Any) -> None:
+        if model is not None and not isinstance(model, torch.nn.Module):
+            raise TypeError(
+                f"trace takes a torch.nn.Module or nothing, not {type(model).__name__}. "
+                "Run your code inside `with floatbook.trace(model) as trace:`."
+            )
+        modules = [] if model is None else list(model.named_modules())
+        self._names = {id(module): name or type(module).__name__ for name, module in modules}
+        self._owners = {
+            id(weight): self._names[id(module)]
+            for _, module in modules
+            for weight in module.parameters(recurse=False)
+        }
+        self._of_node: dict[int, Place] = {}
+        self._of_older_node: dict[int, Place] = {}
+        self._next_node = torch.autograd._get_sequence_nr()
+
+    def remember_new_node(self) -> Place | None:
+        """Autograd numbers its nodes, and makes each just before the operation runs."""
+        number = torch.autograd._get_sequence_nr()
+        if number == self._next_node:
+            return None
+        self._next_node = number
+        if len(self._of_node) >= _REMEMBERED_NODES:
+            self._of_older_node, self._of_node = self._of_node, {}
+        place = self._of_node[number - 1] = self.current(for_node=True)
+        return place
+
+    def owner(self, weight: Any) -> str | None:
+        return self._owners.get(id(weight))
+
+    def current(self, for_node: bool = False) -> Place:
+        node = torch._C._current_autograd_node()
+        file = line = module = unnamed = None
+        phase: Phase = "forward"
+        in_scaler = is_recomputing = False
+        frame: FrameType | None = sys._getframe(1)
+        while frame is not None:
+            code = frame.f_code
+            role = _role(code.co_filename)
+            if role == "user":
+                if file is None:
+                    file, line = code.co_filename, frame.f_lineno
+            elif role == "module" and module is None and code.co_name == "_call_impl":
+                running = frame.f_locals["self"]
+                module = self._names.get(id(running))
+                unnamed = unnamed or type(running).__name__
+            elif role == "function" and for_node and not (module or is_recomputing):
+                file = None  # a custom function's node belongs to the line that applies it
+            elif role == "optimizer" and unnamed is None:
+                phase = "optimizer"
+            elif role == "scaler":
+                in_scaler = True
+            elif role == "checkpoint":
+                is_recomputing = True
+            elif role == "engine" and node is not None:
+                break
+            if file and module and node is None:
+                break
+            frame = frame.f_back
+        place = Place(file, line, module or unnamed, phase, in_scaler)
+        if node is None or (is_recomputing and file):
+            return place
+        forward = self._forward_place(node) or place
+        if is_recomputing:
+            return forward._replace(module=place.module or forward.module)
+        return forward._replace(phase="backward")
+
+    def _forward_place(self, node: Any) -> Place | None:
+        last = node._sequence_nr()
+        for number in range(last, last - _EXTRA_NODES, -1):
+            if place := self._of_node.get(number) or self._of_older_node.get(number):
+                return place
+        # The node that adds up a weight's gradients has no forward line.
+        if hasattr(node, "variable"):
+            frame: FrameType | None = sys._getframe(1)
+            while frame and _role(frame.f_code.co_filename) != "user":
+                frame = frame.f_back
+            if frame:
+                owner = self.owner(node.variable)
+                return Place(frame.f_code.co_filename, frame.f_lineno, owner, "backward")
+        return None
+
+
+def is_starting_backward() -> bool:
+    """Whether the running `ones_like` is autograd's, which makes the gradient of the loss."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame and _role(frame.f_code.co_filename) == "library":
+        if frame.f_code.co_name == "_make_grads":
+            return True
+        frame = frame.f_back
+    return False

@@ -1,0 +1,125 @@
+"""What `trace` found, and its wording."""
+
+import linecache
+from pathlib import Path
+
+from floatbook.simulation.steps import VERBS, Step
+from floatbook.simulation.table import StepTable
+from floatbook.tracing.advice import Advice, advice_for
+from floatbook.tracing.outcome import Outcome
+
+_SHOWN_LINES = 10
+_PRODUCTS = ("mm", "matmul", "linear", "conv", "attention")
+_PHASES = {
+    "forward": "the forward pass",
+    "backward": "the backward pass",
+    "optimizer": "the optimiser's step",
+}
+
+
+class TorchTrace(StepTable):
+    """The steps at which something happened, once for each place. It displays as a table."""
+
+    def __init__(self, book_url: str) -> None:
+        super().__init__()
+        self.outcome = Outcome()
+        self._book_url = book_url.rstrip("/")
+        self._places_seen: set[tuple[object, ...]] = set()
+
+    @property
+    def cause(self) -> Step | None:
+        """Where the inf or NaN that reached the loss, a gradient or a weight began, or None."""
+        arrival = self.outcome.first_arrival()
+        return arrival[1] if arrival else None
+
+    @property
+    def risks(self) -> list[Step]:
+        """Steps whose finite values come close to float16's limit, pass it, vanish or are lost."""
+        return [step for step in self.steps if not _is_fault(step)]
+
+    @property
+    def skipped_steps(self) -> int:
+        """How often a `GradScaler` found an inf or NaN in the gradients."""
+        return self.outcome.skipped_steps
+
+    def keep(self, step: Step) -> None:
+        place = (step.file, step.line, step.module, step.phase, step.operation, *step.events)
+        if place not in self._places_seen:
+            self._places_seen.add(place)
+            super().keep(step)
+
+    @property
+    def summary(self) -> str:
+        if not self.step_count:
+            return "No PyTorch operation ran. Put the model's step inside the `with` block."
+        if arrival := self.outcome.first_arrival():
+            lines = [f"An inf or NaN reached {arrival[0]}."]
+        else:
+            lines = ["No inf or NaN reached the loss, a gradient or a weight."]
+            if self.skipped_steps:
+                times = "1 step" if self.skipped_steps == 1 else f"{self.skipped_steps} steps"
+                lines[0] = f"GradScaler skipped {times}, so no inf or NaN reached a weight."
+        if step := self.suspect:
+            opening = "It began in" if arrival else "But in"
+            module = f", in {step.module}" if step.module else ""
+            event = step.problem or next(iter(step.events.values()))
+            lines.append(
+                f"{opening} {_PHASES[step.phase]}{module}: "
+                f"{step.operation} {VERBS[event.kind]}: {event}."
+            )
+            if step.file and step.line:
+                source = linecache.getline(step.file, step.line).strip()
+                lines.append(f"{step.file}, line {step.line}" + (f": {source}" if source else ""))
+            lines.append(advice_for(step).text)
+        return "\n".join(lines)
+
+    @property
+    def suspect(self) -> Step | None:
+        """The cause or, with none, an overflow that was hidden or that float16 would bring."""
+        if self.cause:
+            return self.cause
+        # No loss scale repairs these, so the scaler will skip every such step.
+        if self.skipped_steps:
+            for step in self.steps:
+                if step.phase == "backward" and step.events.keys() & {"infinite", "nan"}:
+                    return step
+        steps = [each for each in self.steps if each.phase == "forward" or not self.skipped_steps]
+        too_large = [step for step in steps if "would_overflow" in step.events]
+        candidates = [
+            *(step for step in steps if "overflow" in step.events),
+            # Other steps, such as the squares in a norm, are often kept in float32 anyway.
+            *(step for step in too_large if any(w in step.operation.lower() for w in _PRODUCTS)),
+            *too_large,
+            *(step for step in steps if "near_limit" in step.events),
+        ]
+        return next(iter(candidates), None)
+
+    def _marked(self) -> tuple[Step | None, str]:
+        return self.suspect, "cause" if self.cause else "suspect"
+
+    def _opening_steps(self) -> list[Step]:
+        """A line that every layer runs is shown once."""
+        firsts = {(s.file, s.line, s.phase, *s.events): s for s in reversed(self.steps)}
+        return sorted(firsts.values(), key=lambda step: step.number)[:_SHOWN_LINES]
+
+    def _links(self) -> list[tuple[str, str]]:
+        step = self.suspect
+        return self._reading(advice_for(step)) if step else []
+
+    def _reading(self, advice: Advice) -> list[tuple[str, str]]:
+        return [
+            (f'{label}, "{each.title}"', f"{self._book_url}/{each.page}.html#{each.anchor}")
+            for label, each in (("The repair", advice.repair), ("A case like it", advice.case))
+            if each
+        ]
+
+    def _place(self, step: Step) -> dict[str, str]:
+        line = f"{Path(step.file).name}:{step.line}" if step.file else ""
+        return {"Phase": step.phase, "Module": step.module or "", "Line": line}
+
+    def _left_out(self, shown: int) -> int:
+        return len(self._places_seen) - shown
+
+
+def _is_fault(step: Step) -> bool:
+    return step.problem is not None and step.problem.kind != "vanished"

@@ -1,0 +1,342 @@
+"""Small PyTorch programs. In a faulty one, `# cause` marks the line to blame."""
+
+import math
+
+import torch
+from torch import nn
+from torch.nn import functional
+from torch.utils.checkpoint import checkpoint
+
+FAULTY, SOUND = {}, []
+CAUSAL = torch.full((3, 3), -math.inf).triu(1)
+BAD_BATCH = torch.tensor([[1.0, math.nan]])
+
+
+def faulty(operation, kind, phase="forward", case=None):
+    def register(program):
+        FAULTY[program] = (operation, kind, phase, case)
+        return program
+
+    return register
+
+
+def sound(program):
+    SOUND.append(program)
+    return program
+
+
+def leaf(*values, dtype=torch.float32):
+    return torch.tensor(values, dtype=dtype, requires_grad=True)
+
+
+def half(*values):
+    return leaf(*values, dtype=torch.float16)
+
+
+class Attention(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.drop = nn.Dropout(0.1)
+
+    def forward(self, x):
+        scores = x @ x.T  # cause
+        return self.drop((scores + CAUSAL.to(x.dtype)).softmax(-1)) @ x
+
+
+@faulty("mm", "overflow", case="NaN after 34 steps")
+def casebook_t5():
+    h = (half([300, 20]) @ half([220, 1], [12, 1])).float()  # cause
+    return h / (h * h).mean().sqrt()
+
+
+@faulty("exp", "overflow", case="NaN above 10")
+def casebook_tanh():
+    exps = torch.exp(2 * leaf(1, 9, 50))  # cause
+    return (exps - 1) / (exps + 1)
+
+
+@faulty("log", "infinite", case="A perfect prediction")
+def casebook_perfect_prediction():
+    p, y = leaf(1).clamp(1e-9, 1 - 1e-9), 1
+    yes = y * p.log()
+    no = (1 - y) * (1 - p).log()  # cause
+    (-(yes + no)).backward()
+
+
+def adam(size, **options):
+    weight = torch.ones(size, dtype=torch.float16, requires_grad=True)
+    weight.grad = torch.zeros_like(weight)
+    return torch.optim.Adam([weight], **options)
+
+
+@faulty("addcdiv_", "nan", "optimizer", case="NaN after one step")
+def casebook_adam():
+    adam(3).step()  # cause
+
+
+@faulty("div", "nan", case="A block with nothing in it")
+def casebook_empty_block():
+    x = torch.tensor([[3.0, -1], [0, 0]])
+    scaled = x / (x.abs().amax(1, keepdim=True) / 448)  # cause
+    return scaled.to(torch.float8_e4m3fn)
+
+
+@faulty("sqrt", "nan", case="Two points in one place")
+def casebook_negative_square():
+    a = torch.arange(10000.0, 10100)
+    b = a + 0.5
+    return (a * a - 2 * a * b + b * b).sqrt()  # cause
+
+
+@sound
+def casebook_average():
+    average = torch.ones(1).bfloat16()
+    for _ in range(10):
+        average = average + 0.001 * (2 - average)
+
+
+@sound
+def casebook_cases_that_are_wrong_but_finite():
+    ones = torch.ones(1).expand(200_000, 2).mean(0)
+    a, b = torch.tensor([10000.0]), torch.tensor([10001.0])
+    distance = (a @ a - 2 * (a @ b) + b @ b).sqrt()
+    truncated = (torch.randn(64).view(torch.int32) & -65536).view(torch.float32)
+    with torch.autocast("cpu", torch.bfloat16):
+        angles = torch.tensor([[65536.0], [65537]]) @ torch.ones(1, 1)
+    x = torch.tensor([0.1, -0.2, 0.3, 100])
+    return ones, distance, truncated, angles, (x / (x.max() / 127)).round()
+
+
+@faulty("foreach_addcdiv_", "nan", "optimizer")
+def large_weights_in_a_list():
+    adam(100_000, foreach=True).step()  # cause
+
+
+@faulty("sub_", "overflow", "optimizer")
+def update_by_hand():
+    weight = half(-60000)
+    with torch.no_grad():
+        weight -= 30000  # cause
+
+
+@faulty("softmax", "masked")
+def fully_masked_row():
+    scores = leaf([1, 2], [3, 4]).masked_fill(torch.tensor([[False], [True]]), -math.inf)
+    scores.softmax(-1).sum().backward()  # cause
+
+
+@faulty("sub", "masked")
+def fully_masked_row_by_hand():
+    scores = leaf(1, 2) + torch.full((2,), -math.inf)
+    return (scores - scores.max()).exp()  # cause
+
+
+@faulty("mul", "nan")
+def mask_made_by_multiplying():
+    mask = (1 - torch.tensor([1.0, 0])) * -math.inf  # cause
+    return (leaf(1, 2) + mask).softmax(0)
+
+
+@faulty("masked_fill", "given")
+def masked_target():
+    scores = leaf([1, 2]).masked_fill(torch.tensor([True, False]), -math.inf)  # cause
+    return functional.cross_entropy(scores, torch.tensor([0]))
+
+
+@faulty("SqrtBackward0", "infinite", "backward")
+def root_of_zero():
+    root = leaf(0, 1).sqrt()  # cause
+    (root * 2).sum().backward()
+
+
+@faulty("LogBackward0", "nan", "backward")
+def behind_where():
+    p = leaf(0, 1)
+    logs = p.log()  # cause
+    return torch.autograd.grad(torch.where(p > 0, logs, 0).sum(), p)
+
+
+@faulty("CopySlices", "infinite", "backward")
+def backward_of_a_view_changed_in_place():
+    x = leaf(0, 1) * 1
+    x[:1].sqrt_()  # cause
+    torch.ones(1).add(1)
+    x.sum().backward()
+
+
+@faulty("exp", "overflow")
+def hidden_in_forward_but_not_in_backward():
+    exps = leaf(100).exp()  # cause
+    (1 / (1 + exps)).backward()
+
+
+@faulty("log", "infinite")
+def after_a_harmless_overflow():
+    harmless = torch.tensor([100.0]).exp().clamp(max=1)
+    (leaf(0).log() * harmless).backward()  # cause
+
+
+@faulty("mul_", "overflow")
+def in_place_through_a_view():
+    x = torch.full((400, 400), 300.0).half()
+    x.T[1:].mul_(300)  # cause
+    return x.view(-1).float().sum()
+
+
+@faulty("exp", "overflow")
+def into_a_buffer():
+    buffer = torch.empty(2, 2)
+    torch.exp(torch.full((2,), 100.0), out=buffer[0])  # cause
+    buffer[1] = 0
+    return buffer.sum()
+
+
+@faulty("mm", "overflow")
+def under_autocast():
+    x = leaf([300, 300])
+    with torch.autocast("cpu", torch.float16):
+        y = x @ x.T  # cause
+    y.float().sum().backward()
+
+
+@faulty("to", "overflow")
+def cast_in_inference_mode():
+    with torch.inference_mode():
+        x = torch.tensor([1e5]).half()  # cause
+        return x - x
+
+
+@faulty("input", "given")
+def bad_batch():
+    nn.Linear(2, 2)(BAD_BATCH).sum().backward()  # cause
+
+
+@faulty("nll_loss_forward", "nan")
+def every_target_ignored():
+    functional.cross_entropy(leaf([1, 2]), torch.tensor([-100])).backward()  # cause
+
+
+def _checkpointed(reentrant):
+    def block(x):
+        root = (x - 1).sqrt()  # cause
+        return root * 3
+
+    checkpoint(block, leaf(1, 2), use_reentrant=reentrant).sum().backward()
+
+
+@faulty("SqrtBackward0", "infinite", "backward")
+def checkpointed():
+    _checkpointed(False)
+
+
+@faulty("SqrtBackward0", "infinite", "backward")
+def checkpointed_reentrant():
+    _checkpointed(True)
+
+
+class Steep(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, x):
+        return x * 1
+
+    @staticmethod
+    def backward(ctx, gradient):
+        return gradient / 0
+
+
+@faulty("SteepBackward", "infinite", "backward")
+def custom_function():
+    y = Steep.apply(leaf(1))  # cause
+    y.sum().backward()
+
+
+@faulty("log", "infinite")
+def loop_that_stops_before_backward():
+    for value in (2, 1, 0):
+        loss = leaf(value).log().sum()  # cause
+        if not loss.isfinite():
+            break
+        loss.backward()
+
+
+def scaled_step(forward, **options):
+    weight = leaf(1, 2)
+    optimizer = torch.optim.Adam([weight], **options)
+    scaler = torch.amp.GradScaler("cpu", init_scale=2.0**20)
+    scaler.scale(forward(weight.half()).float().sum()).backward()
+    scaler.unscale_(optimizer)
+    nn.utils.clip_grad_norm_([weight], 1)
+    scaler.step(optimizer)
+    scaler.update()
+    assert weight.tolist() == [1, 2]
+
+
+@faulty("mul", "overflow")
+def forward_overflow_under_a_scaler():
+    scaled_step(lambda weight: weight * 60000)  # cause
+
+
+@sound
+def step_that_the_scaler_skips():
+    scaled_step(lambda weight: weight * 2)
+
+
+@sound
+def fused_step_that_the_scaler_skips():
+    scaled_step(lambda weight: weight * 2, fused=True)
+
+
+@sound
+def scaled_backward_with_the_step_outside():
+    scaler = torch.amp.GradScaler("cpu", init_scale=2.0**20)
+    scaler.scale(leaf(1).half().float().sum()).backward()
+
+
+@sound
+def causal_mask():
+    Attention()(leaf([1, 2], [3, 4], [5, 6])).sum().backward()
+
+
+@sound
+def masks_as_results():
+    return torch.full((2,), math.inf), (leaf(1, 2, 3) + CAUSAL).log_softmax(-1)
+
+
+@sound
+def lowest_value_as_a_mask():
+    return (half(-100, 1) + torch.tensor([-65504, 0]).half()).softmax(0)
+
+
+@sound
+def overflow_that_is_tested_and_clamped():
+    x = half(300) * 300
+    assert not x.isfinite().all()
+    return x.clamp(max=100)
+
+
+@sound
+def bad_part_is_not_used():
+    leaf(0, 1).log().detach()[1:].sum()
+
+
+@sound
+def derivatives_that_mask_their_own_nan():
+    x = leaf(0, 0)
+    (x.norm() + x.std() + (x**x).sum() + x.norm(math.inf)).backward()
+
+
+@sound
+def perplexity_for_the_log():
+    loss = leaf(100).sum()
+    loss.backward()
+    return loss.exp().item()
+
+
+@sound
+def unusual_tensors():
+    nn.Embedding(4, 2, sparse=True)(torch.tensor([1])).sum().backward()
+    torch.fft.ifft(torch.fft.fft(leaf(1, 2)).conj()).real.sum().backward()
+    torch.vmap(torch.func.grad(torch.sin))(torch.ones(3))
+    torch.ones(2, device="meta").exp()
+    torch.ones(0).exp()
+    torch.ones(2).resize_(100)
