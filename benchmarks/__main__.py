@@ -14,6 +14,7 @@ TOPICS = (
     "checks",
     "training",
     "survey",
+    "tracing",
     "commands",
     "book",
     "first_widget",
@@ -24,7 +25,7 @@ TOPICS = (
     "marking",
     "cluster",
 )
-_NEED_PYTORCH = ("quantization", "training", "survey")
+_NEED_PYTORCH = ("quantization", "training", "survey", "tracing")
 _ROOT = Path(__file__).parents[1]
 
 

@@ -106,7 +106,7 @@ def alone(assignment: str, size: int) -> Row:
 
 
 def against_nbgrader(assignment: str, size: int, sample: int) -> Iterator[Row]:
-    """nbgrader grades the first `sample` of the class, and its time is scaled up, less its start."""
+    """nbgrader grades the first `sample` of the class, and that time is scaled up."""
     with tempfile.TemporaryDirectory() as folder:
         course = make_class(Path(folder, "course"), assignment, size)
         stock = shutil.copytree(course.root, Path(folder, "stock"))
