@@ -32,7 +32,8 @@ def softmax_by_hand(z: NDArray[Any]) -> Any:
 def rows() -> Iterator[Row]:
     for shape in (1, 8), (1000, 1000), (2, 50257):
         z = np.random.default_rng(0).standard_normal(shape)
-        ours, peer = partial(simulate(softmax, "bfloat16"), z), partial(softmax_by_hand, z)
+        ours = partial(simulate(softmax, "bfloat16", accumulator="bfloat16"), z)
+        peer = partial(softmax_by_hand, z)
         np.testing.assert_array_equal(ours(), peer())
         work = f"simulate softmax in bfloat16, {shape[0]} x {shape[1]}"
         yield compare(work, "gfloat by hand", ours, peer, repeats=3)

@@ -10,11 +10,11 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from floatbook.core import Format
 from floatbook.simulation import operations
 from floatbook.simulation.errors import USE_SIMPLER, CannotSimulateError
-from floatbook.simulation.machine import NUMPY_FORMATS
+from floatbook.simulation.formats import NUMPY_FORMATS
 from floatbook.simulation.values import Held, operand, plain
 
 _AS_FUNCTIONS = """all any argmax argmin argsort clip cumprod cumsum diagonal dot max mean min
-    nonzero prod ravel repeat squeeze std sum swapaxes take var"""
+    nonzero prod ravel repeat round squeeze std sum swapaxes take trace var"""
 
 
 class SimulatedArray(Held, NDArrayOperatorsMixin):
@@ -50,7 +50,7 @@ class SimulatedArray(Held, NDArrayOperatorsMixin):
         return np.dtype(fmt.name) if fmt.name in NUMPY_FORMATS else fmt
 
     def astype(self, dtype: Any, copy: bool = True) -> Any:
-        return operations.cast(self, dtype)
+        return operations.cast(self, self, dtype)
 
     def item(self) -> Any:
         return self.reshape(()) if self.is_value else self.data.item()
@@ -67,6 +67,7 @@ class SimulatedArray(Held, NDArrayOperatorsMixin):
     def __setitem__(self, key: Any, value: Any) -> None:
         self.make_writable_as_values()
         self.data[plain(key)] = operand(self.machine, value) if self.is_value else plain(value)
+        self.note_origin([self, value])
 
     def __bool__(self) -> bool:
         return bool(self.data)

@@ -1,5 +1,6 @@
 """Arithmetic in a format: each result is computed in float64, rounded, and traced."""
 
+import copy
 import inspect
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,23 +11,31 @@ from numpy.typing import NDArray
 
 from floatbook.core import Format, round_to
 from floatbook.simulation.events import note_events
-from floatbook.simulation.steps import Step
+from floatbook.simulation.formats import FLOAT32, NUMPY_FORMATS, holds, promote
+from floatbook.simulation.steps import Event, Step
 from floatbook.simulation.trace import Trace
 
 Array = NDArray[Any]
 
-NUMPY_FORMATS = ("float16", "float32", "float64")
 _PRODUCTS_AT_ONCE = 1 << 18
 
 
 class Machine:
-    """Every method takes and returns plain float64 arrays."""
+    """Computes in one format. Every method takes and returns plain float64 arrays."""
 
-    def __init__(self, fmt: Format, accumulator: Format, saturate: bool) -> None:
-        self.format = fmt
-        self.accumulator = accumulator
-        self.trace = Trace(fmt, accumulator)
+    def __init__(self, fmt: Format, accumulator: Format | None, saturate: bool) -> None:
+        self.format = self.default = fmt
+        self.accumulator = self._default_accumulator = accumulator or promote(fmt, FLOAT32)
+        self.trace = Trace(fmt, self.accumulator)
         self._saturate = saturate
+
+    def within(self, fmt: Format) -> "Machine":
+        """The machine for values that were cast to `fmt`. It writes to the same trace."""
+        other = copy.copy(self)
+        other.format, other.accumulator = fmt, self._default_accumulator
+        if fmt != self.default:
+            other.accumulator = promote(fmt, other.accumulator)
+        return other
 
     def store(self, values: Array, operation: str, always_trace: bool = False) -> Array:
         """Round values that come from outside. Unless told, trace only those that go wrong."""
@@ -34,6 +43,8 @@ class Machine:
             stored = self._round(values, self.format)
             wide = values.astype(np.float64)
             note_events(step, np.positive, [wide], wide, stored, self.format)
+            if operation in ("input", "constant") and (count := int(np.isnan(wide).sum())):
+                step.events["given"] = Event((), np.nan, "given", count)
             return stored
 
     def apply(self, ufunc: np.ufunc, inputs: Sequence[Array]) -> Array:
@@ -87,25 +98,27 @@ class Machine:
                 partials[index] = self._round(ufunc(partials[index - 1], terms[index]), fmt)
         inputs = [partials[:-1], terms[1:]]
         note_events(step, ufunc, inputs, ufunc(*inputs), partials[1:], fmt)
+        if not holds(self.format, fmt):  # what a wider sum absorbs is too small to show
+            step.events.pop("absorbed", None)
         return partials
 
     @contextmanager
     def _step(self, operation: str, always_trace: bool = True) -> Iterator[Step]:
-        step = Step(self.trace.step_count + 1, operation, _callers_line())
+        step = Step(self.trace.step_count + 1, operation, *_callers_place())
         with np.errstate(all="ignore"):
             yield step
         if always_trace or step.events:
             self.trace.add(step)
 
 
-def _callers_line() -> int | None:
-    """The line of the simulated function that is running, if one is."""
+def _callers_place() -> tuple[int | None, str | None]:
+    """The line and file of the simulated function that is running, if one is."""
     frame = inspect.currentframe()
     while frame is not None:
         module = frame.f_globals.get("__name__", "")
         if module == "floatbook.simulation.run":
-            return None
+            break
         if not module.startswith(("floatbook.simulation", "numpy", "contextlib")):
-            return frame.f_lineno
+            return frame.f_lineno, frame.f_code.co_filename
         frame = frame.f_back
-    return None
+    return None, None

@@ -8,30 +8,43 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
-from floatbook.simulation.composites import COMPOSITES
+from floatbook.simulation.composites import COMPOSITES, SCIPY_COMPOSITES
 from floatbook.simulation.errors import USE_SIMPLER, CannotSimulateError
+from floatbook.simulation.formats import format_named, is_float
 from floatbook.simulation.machine import Array
-from floatbook.simulation.values import Held, holds_values, is_float, map_nested, operand, plain
+from floatbook.simulation.values import (
+    Held,
+    holds_values,
+    in_format,
+    map_nested,
+    operand,
+    plain,
+    widest,
+)
 
 # These choose, move or make values, and compute none.
-_NO_ARITHMETIC_NAMES = """all allclose amax amin any append arange argmax argmin argsort argwhere
-    array array_equal array_split asanyarray asarray ascontiguousarray atleast_1d atleast_2d
-    broadcast_to clip column_stack concatenate copy count_nonzero delete diag diagonal empty
-    empty_like expand_dims eye flatnonzero flip full full_like hstack identity isclose isneginf
-    isposinf linspace max min moveaxis nanmax nanmin ndim nonzero ones ones_like ravel repeat
-    reshape roll shape size sort split squeeze stack swapaxes take take_along_axis tile transpose
-    tril triu unique vstack where zeros zeros_like"""
+_NO_ARITHMETIC_NAMES = """all allclose amax amin any append arange argmax argmin argpartition
+    argsort argwhere array array_equal array_split asanyarray asarray ascontiguousarray atleast_1d
+    atleast_2d broadcast_to clip column_stack concatenate copy count_nonzero delete diag diagonal
+    empty empty_like expand_dims eye flatnonzero flip full full_like hstack identity isclose
+    isneginf isposinf linspace max min moveaxis nanmax nanmin ndim nonzero ones ones_like pad
+    partition ravel repeat reshape roll shape size sort split squeeze stack swapaxes take
+    take_along_axis tile transpose tri tril tril_indices triu triu_indices unique vstack where
+    zeros zeros_like"""
 _NO_ARITHMETIC = {getattr(np, name) for name in _NO_ARITHMETIC_NAMES.split()}
 _GIVE_INDICES = {
     np.argmax,
     np.argmin,
+    np.argpartition,
     np.argsort,
     np.argwhere,
     np.count_nonzero,
     np.flatnonzero,
     np.nonzero,
 }
-_MIX_IN_CONSTANTS = {np.clip, np.empty_like, np.full_like, np.ones_like, np.zeros_like}
+_MIX_IN_CONSTANTS = {np.clip, np.empty_like, np.full_like, np.ones_like, np.pad, np.zeros_like}
+_DTYPE_SECOND = {np.array, np.asarray, np.zeros, np.ones, np.empty, np.zeros_like, np.ones_like}
+_COPYING_PADS = ("constant", "edge", "reflect", "symmetric", "wrap", "maximum", "minimum")
 _SELECTING = {np.maximum, np.minimum, np.fmax, np.fmin, np.logical_and, np.logical_or}
 _REDUCTION_NAMES: dict[tuple[np.ufunc, str], str] = {
     (np.add, "reduce"): "sum",
@@ -46,7 +59,9 @@ def run_ufunc(
 ) -> Any:
     name = f"np.{ufunc.__name__}" + ("" if method == "__call__" else f".{method}")
     (out,) = options.pop("out", (None,))[:1]
-    _check_dtype(context, options.pop("dtype", None), name)
+    if (dtype := options.pop("dtype", None)) is not None:
+        inputs = [cast(context, each, dtype) for each in inputs]
+    context = widest(context, inputs)
     if ufunc.nout != 1 or method not in ("__call__", "reduce", "accumulate"):
         raise CannotSimulateError(name, USE_SIMPLER)
     if method != "__call__":
@@ -57,11 +72,13 @@ def run_ufunc(
         result = _elementwise(context, ufunc, name, inputs)
     if out is None or (isinstance(out, Held) and out.data.ndim == 0):
         # NumPy's scalars are immutable, so `total += x` must make a new one.
-        return context.hold(result)
+        return context.hold(result, inputs)
     if not isinstance(out, Held):
         raise CannotSimulateError(f"{name} into a plain array", "Pass that array as an argument.")
+    made = context.hold(result, inputs)
     out.make_writable_as_values()
-    np.copyto(out.data, result)
+    np.copyto(out.data, operand(out.machine, made) if out.is_value else result)
+    out.note_origin(made)
     return out
 
 
@@ -118,20 +135,28 @@ def _along(data: Array, axis: Any, keepdims: bool, combine: Callable[[Array], Ar
 
 
 def _mean(a: Held, axis: Any = None, dtype: Any = None, *, keepdims: bool = False) -> Held:
-    _check_dtype(a, dtype, "np.mean")
+    a = a if dtype is None else cast(a, a, dtype)
     data = operand(a.machine, a)
     if data.size == 0:
         return a.hold(data.mean(axis, keepdims=keepdims))
-    return a.hold(_along(data, axis, keepdims, lambda terms: a.machine.mean(terms, len(terms))))
+    mean = _along(data, axis, keepdims, lambda terms: a.machine.mean(terms, len(terms)))
+    return a.hold(mean, a)
 
 
 def run_function(
     context: Held, function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]
 ) -> Any:
-    name = f"{function.__module__}.{function.__name__}".replace("numpy", "np")
+    is_scipys = function.__module__.startswith("scipy")
+    module = "scipy.special" if is_scipys else function.__module__.replace("numpy", "np")
+    name = f"{module}.{function.__name__}"
+    if function is np.result_type:
+        return function(*(getattr(each, "dtype", each) for each in args))
+    context = widest(context, (args, kwargs))
     if function in _NO_ARITHMETIC and "out" not in kwargs:
         return _rearrange(context, function, name, args, kwargs)
     recipe = _mean if function is np.mean else COMPOSITES.get(function)
+    if is_scipys:
+        recipe = SCIPY_COMPOSITES.get(function.__name__)
     if recipe is None:
         raise CannotSimulateError(name, USE_SIMPLER)
     try:
@@ -139,21 +164,36 @@ def run_function(
     except TypeError as error:
         raise CannotSimulateError(f"{name} with these arguments", f"It {error}.") from None
     first, *rest = bound.args
-    if not isinstance(first, Held):
-        first = context.hold(_stored(context, np.asarray(plain(first)), "constant"))
-    return recipe(first, *rest, **bound.kwargs)
+    if function is np.einsum:
+        return recipe(first, *(_as_held(context, each) for each in rest), **bound.kwargs)
+    return recipe(_as_held(context, first), *rest, **bound.kwargs)
+
+
+def _as_held(context: Held, value: Any) -> Held:
+    if isinstance(value, Held):
+        return value
+    data = _stored(context, np.asarray(plain(value)), "constant")
+    return type(context)(context.machine, data, holds_values(value)).made_from(value)
 
 
 def _rearrange(
     context: Held, function: Callable[..., Any], name: str, args: Sequence[Any], kwargs: Any
 ) -> Any:
-    args = list(args)
-    if function in (np.array, np.asarray, np.zeros, np.ones, np.empty) and len(args) == 2:
-        kwargs = {**kwargs, "dtype": args.pop()}
-    if "dtype" in kwargs:
-        kwargs = {**kwargs, "dtype": _check_dtype(context, kwargs["dtype"], name)}
+    args, kwargs = list(args), dict(kwargs)
+    if function is np.pad:
+        mode = args[2] if len(args) > 2 else kwargs.get("mode", "constant")
+        if mode not in _COPYING_PADS or kwargs.get("reflect_type") == "odd":
+            raise CannotSimulateError(f"np.pad with mode {mode!r}", USE_SIMPLER)
+    if len(args) == (2 if function in _DTYPE_SECOND else 3 if function is np.full else None):
+        kwargs["dtype"] = args.pop()
     sources = args[1:] if function is np.where else args[:1]
     passes_values = holds_values(sources) and function not in _GIVE_INDICES
+    if kwargs.get("dtype") is not None:
+        if fmt := format_named(kwargs["dtype"], context.machine.default):
+            context, kwargs["dtype"] = in_format(context, fmt), np.float64
+        else:
+            passes_values = False
+    everything = (tuple(args), kwargs)
     if passes_values and function in _MIX_IN_CONSTANTS:
         args[0] = operand(context.machine, args[0])
 
@@ -161,7 +201,8 @@ def _rearrange(
         if not isinstance(result, np.ndarray | np.generic):
             return result
         stored = _stored(context, result, name.removeprefix("np."))
-        return type(context)(context.machine, stored, passes_values and stored.dtype != bool)
+        is_value = passes_values and stored.dtype != bool
+        return type(context)(context.machine, stored, is_value).made_from(everything)
 
     return map_nested(hold, function(*plain(args), **plain(kwargs)))
 
@@ -176,26 +217,10 @@ def _stored(context: Held, result: Any, name: str) -> Array:
     return data if is_unchanged else stored
 
 
-def cast(array: Held, dtype: Any) -> Held:
-    target = _check_dtype(array, dtype, "astype")
-    if target == np.float64:
-        return array.hold(operand(array.machine, array).copy())
-    return array.hold(array.data.astype(target))
-
-
-def _check_dtype(context: Held, dtype: Any, name: str) -> np.dtype[Any] | None:
-    """The dtype of the held data. Python's `float` means the format; other floats are refused."""
-    fmt = context.machine.format
-    if dtype is None:
-        return None
-    if dtype is fmt or getattr(dtype, "__name__", "") == "float":
-        return np.dtype(np.float64)
-    if not is_float(np.empty(0, dtype)):
-        exact: np.dtype[Any] = np.dtype(dtype)
-        return exact
-    if np.dtype(dtype).name != fmt.dtype_name:
-        raise CannotSimulateError(
-            f"{name} with dtype {np.dtype(dtype).name}",
-            f"Every value stays in {fmt}: drop the dtype, or pass accumulator= for wider sums.",
-        )
-    return np.dtype(np.float64)
+def cast(context: Held, value: Any, dtype: Any) -> Held:
+    """A copy of `value` in `dtype`. What is computed from it is then in that format too."""
+    fmt = format_named(dtype, context.machine.default)
+    if fmt is None:
+        return context.hold(np.asarray(plain(value)).astype(dtype))
+    context = in_format(context, fmt)
+    return context.hold(operand(context.machine, value).copy(), value)

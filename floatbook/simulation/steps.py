@@ -44,7 +44,7 @@ class Example:
 
     def __str__(self) -> str:
         inputs = ", ".join("?" if value is None else f"{value:.6g}" for value in self.inputs)
-        return f"{inputs} → {self.result:.6g}" if inputs else f"{self.result:.6g}"
+        return f"{inputs} -> {self.result:.6g}" if inputs else f"{self.result:.6g}"
 
 
 @dataclass(frozen=True)

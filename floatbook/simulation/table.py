@@ -30,7 +30,8 @@ class StepTable(ABC):
     @property
     def first(self) -> Step | None:
         """The first step in which a value overflowed, vanished, or became infinite or NaN."""
-        return next((step for step in self.steps if step.problem), None)
+        made_here = (step for step in self.steps if step.events.keys() != {"given"})
+        return next((step for step in made_here if step.problem), None)
 
     def keep(self, step: Step) -> None:
         if len(self.steps) < MAX_STEPS or not self._kinds_seen.issuperset(step.events):
@@ -67,7 +68,7 @@ class StepTable(ABC):
         for step in steps:
             events = "; ".join(f"{each.count} {VERBS[kind]}" for kind, each in step.events.items())
             if step is marked:
-                events += f" ◀ {label}"
+                events += f" <- {label}"
             place = self._place(step).values()
             rows.append((str(step.number), *place, step.operation, str(step.shown or ""), events))
         if (left_out := self._left_out(len(steps))) > 0:
@@ -83,15 +84,20 @@ class StepTable(ABC):
 
     def _repr_html_(self) -> str:
         def row(tag: str, cells: tuple[str, ...]) -> str:
-            style = "text-align:left" + (";font-weight:bold" if "◀" in cells[-1] else "")
+            style = "text-align:left" + (";font-weight:bold" if " <- " in cells[-1] else "")
             return (
-                f"<tr>{''.join(f'<{tag} style={style!r}>{escape(c)}</{tag}>' for c in cells)}</tr>"
+                f"<tr>{''.join(f'<{tag} style={style!r}>{_html(c)}</{tag}>' for c in cells)}</tr>"
             )
 
-        lines = [escape(line) for line in self.summary.splitlines()]
+        lines = [_html(line) for line in self.summary.splitlines()]
         lines += [f'<a href="{escape(url)}">{escape(text)}</a>' for text, url in self._links()]
         html = f"<p>{'<br>'.join(lines)}</p>"
         if rows := self._rows():
             body = "".join(row("td", cells) for cells in rows[1:])
             html += f"<table><thead>{row('th', rows[0])}</thead><tbody>{body}</tbody></table>"
         return html
+
+
+def _html(text: str) -> str:
+    """The plain text has no arrows, because a pipe on Windows cannot carry them."""
+    return escape(text.replace(" -> ", " → ").replace(" <- ", " ◀ "))

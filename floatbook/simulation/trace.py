@@ -12,11 +12,27 @@ class Trace(StepTable):
         super().__init__()
         self.format = fmt
         self.accumulator = accumulator
+        self.absorbed = 0
+        self.has_faults = False
+        self._new_fault: Step | None = None
         self._cause: Step | None = None
 
     def add(self, step: Step) -> None:
         self.step_count += 1
         self.keep(step)
+        if "absorbed" in step.events:
+            self.absorbed += step.events["absorbed"].count
+        if step.problem and step.problem.kind != "vanished":
+            self.has_faults = True
+            self._new_fault = self._new_fault or step
+
+    def take_fault(self) -> Step | None:
+        """The first step to make an inf or NaN since this was last asked."""
+        step, self._new_fault = self._new_fault, None
+        return step
+
+    def blame(self, step: Step | None) -> None:
+        self._cause = step
 
     @property
     def cause(self) -> Step | None:
@@ -26,8 +42,18 @@ class Trace(StepTable):
     @property
     def summary(self) -> str:
         setting = f"In {self.format}, with sums kept in {self.accumulator}"
-        step = self.first
-        if step is None or step.problem is None:
-            return f"{setting}: nothing overflowed, vanished or became NaN."
-        verb = VERBS[step.problem.kind]
-        return f"{setting}: step {step.number}, {step.operation}, {verb} first: {step.problem}."
+        step = self.cause or self.first
+        if step and step.problem:
+            verb = VERBS[step.problem.kind] + (" first" if step is self.first else "")
+            found = f"step {step.number}, {step.operation}, {verb}: {step.problem}."
+            if self.cause:
+                return f"{setting}: {found} That reached the result."
+        else:
+            found = "nothing overflowed, vanished or became NaN."
+        if lossy := next((each for each in self.steps if "absorbed" in each.events), None):
+            terms = "1 term was" if self.absorbed == 1 else f"{self.absorbed} terms were"
+            found += (
+                f" {terms} absorbed, first in step {lossy.number}, "
+                f"{lossy.operation}: {lossy.events['absorbed']}."
+            )
+        return f"{setting}: {found}"

@@ -64,16 +64,21 @@ def test_sums_run_in_order_in_the_format(dtype):
     running = [x[0]]
     for row in x[1:]:
         running.append(running[-1] + row)
-    assert_equal(simulate(lambda x: x.sum(axis=0), dtype)(x), running[-1])
-    assert_equal(simulate(lambda x: np.cumsum(x.T, -1), dtype)(x), np.transpose(running))
+    assert_equal(simulate(lambda x: x.sum(axis=0), dtype, accumulator=dtype)(x), running[-1])
+    assert_equal(
+        simulate(lambda x: np.cumsum(x.T, -1), dtype, accumulator=dtype)(x), np.transpose(running)
+    )
 
 
-def test_the_accumulator_is_explicit():
+def test_sums_are_kept_in_float32_unless_told():
     ones = np.ones(5000)
-    assert simulate(np.sum, "float16")(ones) == 2048
-    assert simulate(np.sum, "float16", accumulator="float32")(ones) == 5000
-    assert simulate(np.sum, "bfloat16")(ones) == ones.astype(ml_dtypes.bfloat16).sum() == 256
-    assert simulate(np.mean, "float16", accumulator="float32")(100 * ones) == 100
+    assert simulate(np.sum, "float16")(ones) == 5000
+    assert simulate(np.mean, "float16")(100 * ones) == 100
+    assert simulate(np.sum, "float16", accumulator="float16")(ones) == 2048
+    narrow = simulate(np.sum, "bfloat16", accumulator="bfloat16")
+    assert narrow(ones) == ones.astype(ml_dtypes.bfloat16).sum() == 256
+    assert "4744 terms were absorbed" in narrow.trace.summary
+    assert simulate(np.sum, "float64").trace.accumulator.name == "float64"
 
 
 @pytest.mark.parametrize(

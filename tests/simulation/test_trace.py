@@ -14,7 +14,7 @@ def softmax(z):
 
 
 def trace_of(fn, fmt, *args):
-    run = simulate(fn, fmt)
+    run = simulate(fn, fmt, accumulator=fmt)
     run(*args)
     return run.trace
 
@@ -24,7 +24,8 @@ def test_points_at_the_first_inf_and_not_the_nan():
     assert (trace.first.operation, trace.first.line) == ("exp", softmax.__code__.co_firstlineno + 1)
     assert (trace.first.problem.kind, trace.first.problem.inputs) == ("overflow", (12,))
     assert trace.steps[-1].problem.kind == "nan"
-    assert "exp, overflowed first: 12 → inf" in repr(trace)
+    assert "exp, overflowed first: 12 -> inf" in repr(trace)
+    assert repr(trace).isascii()
     assert trace._repr_html_().count("<tr>") == 1 + len(trace.steps)
 
 
@@ -54,6 +55,35 @@ def test_masks_given_nans_and_exact_zeros_are_no_problem():
     assert trace_of(lambda x: (x - x) * x, "float16", [np.nan, 1.0, 65504.0]).first is None
 
 
+def log_after_harmless_steps(x):
+    small = np.exp(-x)
+    clamped = np.minimum(np.exp(x), 1)
+    logs = np.zeros(3)
+    logs[:2][1:] = np.log(x - 20)
+    return {"loss": np.sum(logs * small * clamped)}
+
+
+@pytest.mark.parametrize(
+    ("fn", "x", "operation"),
+    [
+        (log_after_harmless_steps, [20.0], "log"),
+        (softmax, [10.0, 12.0], "exp"),
+        (softmax, [-20.0, -21.0], "divide"),
+        (softmax, [np.nan, 1.0], "input"),
+        (scipy.special.softmax, [-np.inf, -np.inf], "subtract"),
+        (lambda x: (x.astype(np.float32) ** 2).astype(x.dtype).mean(), [300.0], "astype"),
+        (lambda x: np.stack([x, x * 1e9]).T.copy()[0], [1.0], "constant"),
+        (lambda x: 1 / (1 + np.exp(x)), [20.0], None),
+        (lambda x: np.exp(x)[:1], [1.0, 20.0], None),
+        (lambda x: np.where(x > 0, x, -np.inf), [-1.0], None),
+    ],
+)
+def test_the_cause_is_what_reached_the_result(fn, x, operation):
+    trace = trace_of(fn, "float16", x)
+    assert (trace.cause and trace.cause.operation) == operation
+    assert ("<- cause" in repr(trace)) == (operation is not None)
+
+
 def test_absorption_is_shown():
     trace = trace_of(lambda x: x + 0.001, "bfloat16", [1.0, 0.001])
     assert trace.first is None
@@ -81,19 +111,15 @@ def test_a_formats_name_stays_text():
     [
         (lambda x: np.linalg.inv(x), "np.linalg.inv"),
         (lambda x: np.fft.fft(x), "np.fft"),
-        (lambda x: np.einsum("ij->i", x), "np.einsum"),
         (lambda x: np.frexp(x), "np.frexp"),
         (lambda x: np.add.outer(x, x), "np.add.outer"),
         (lambda x: np.exp(x, where=x > 0, out=x), "where="),
-        (lambda x: x.astype(np.float64), "astype with dtype float64"),
-        (lambda x: x.sum(dtype=np.float32), "accumulator="),
-        (lambda x: np.asarray(x, np.float32), "np.asarray with dtype float32"),
         (lambda x: x.tolist(), "tolist"),
         (lambda x: x * 1j, "complex"),
         (lambda x: math.exp(x[0, 0]), "math module"),
-        (lambda x: np.float64(x[0, 0]), "conversion"),
-        (scipy.special.softmax, "cannot run"),
-        (lambda x: scipy.special.logsumexp(x), "cannot run"),
+        (lambda x: np.linalg.norm(x, 2), "order 2"),
+        (lambda x: np.pad(x, 1, "mean"), "mode 'mean'"),
+        (lambda x: scipy.special.comb(x, 2), "scipy.special.comb"),
     ],
 )
 def test_what_cannot_be_simulated_is_named(fn, named):

@@ -53,6 +53,7 @@ def test_the_marked_line_is_blamed(programs, name):
     assert "# cause" in source_of(cause)
     assert source_of(cause).strip() in repr(trace)
     assert trace._repr_html_().count("◀ cause") == 1
+    assert repr(trace).isascii()
     assert case is None or f'A case like it, "{case}"' in repr(trace)
 
 

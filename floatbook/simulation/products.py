@@ -1,0 +1,109 @@
+"""Sums of products, each rearranged into a matrix product."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+
+from floatbook.simulation.errors import CannotSimulateError
+
+# Names for the axes that "..." stands for. No subscript can be one of these.
+_UNNAMED_AXES = "".join(map(chr, range(0x3B1, 0x3C9)))
+
+
+def outer(a: Any, b: Any) -> Any:
+    return a.reshape(-1, 1) * np.ravel(b)
+
+
+def inner(a: Any, b: Any) -> Any:
+    return tensordot(a, b, (-1, -1)) if np.ndim(a) and np.ndim(b) else a * b
+
+
+def vdot(a: Any, b: Any) -> Any:
+    return a.ravel() @ np.ravel(b)
+
+
+def dot(a: Any, b: Any) -> Any:
+    if np.ndim(b) > 2:
+        return tensordot(a, b, (-1, -2))
+    return a @ b if np.ndim(a) and np.ndim(b) else a * b
+
+
+def tensordot(a: Any, b: Any, axes: Any = 2) -> Any:
+    left, right = (range(-axes, 0), range(axes)) if isinstance(axes, int) else axes
+    left, right = normalize_axis_tuple(left, a.ndim), normalize_axis_tuple(right, np.ndim(b))
+    count = len(left)
+    a, b = np.moveaxis(a, left, range(-count, 0)), np.moveaxis(b, right, range(count))
+    rows, shared, columns = a.shape[: a.ndim - count], b.shape[:count], b.shape[count:]
+    if a.shape[len(rows) :] != shared:
+        raise ValueError("tensordot was asked to sum over axes of different lengths.")
+    terms = math.prod(shared)
+    product = a.reshape(math.prod(rows), terms) @ b.reshape(terms, math.prod(columns))
+    return product.reshape(rows + columns)
+
+
+def einsum(subscripts: Any, *operands: Any, dtype: Any = None, optimize: Any = False) -> Any:
+    """Operands are combined two at a time, from the left, as PyTorch does by default."""
+    if not isinstance(subscripts, str):
+        raise CannotSimulateError("np.einsum with lists of axes", "Name the axes in a string.")
+    # NumPy checks the subscripts. On axes of length 1 that costs nothing.
+    np.einsum(subscripts, *(np.zeros((1,) * each.ndim) for each in operands))
+    if dtype is not None:
+        operands = tuple(each.astype(dtype) for each in operands)
+    inputs, output = _spelt_out(subscripts, [each.ndim for each in operands])
+    terms = [_diagonals(*pair) for pair in zip(operands, inputs, strict=True)]
+    result, axes = terms.pop(0)
+    while terms:
+        other, other_axes = terms.pop(0)
+        needed = output + "".join(later for _, later in terms)
+        result, axes = _contract(result, axes, other, other_axes, needed)
+    return _arranged(result, axes, output)
+
+
+def _spelt_out(subscripts: str, ranks: list[int]) -> tuple[list[str], str]:
+    left, arrow, output = subscripts.replace(" ", "").partition("->")
+    parts = left.split(",")
+    hidden = [rank - len(part.replace("...", "")) for part, rank in zip(parts, ranks, strict=True)]
+    unnamed = _UNNAMED_AXES[: max(hidden)]
+    if not arrow:
+        output = "..." + "".join(sorted(c for c in left if c.isalpha() and left.count(c) == 1))
+    inputs = [
+        part.replace("...", unnamed[len(unnamed) - count :])
+        for part, count in zip(parts, hidden, strict=True)
+    ]
+    return inputs, output.replace("...", unnamed)
+
+
+def _diagonals(array: Any, axes: str) -> tuple[Any, str]:
+    while twice := next((axis for axis in axes if axes.count(axis) > 1), None):
+        array = array.diagonal(0, axes.index(twice), axes.index(twice, axes.index(twice) + 1))
+        axes = axes.replace(twice, "", 2) + twice
+    return array, axes
+
+
+def _arranged(array: Any, axes: str, wanted: str) -> Any:
+    """With the `wanted` axes in their order, and summed over the others."""
+    if unwanted := tuple(at for at, axis in enumerate(axes) if axis not in wanted):
+        array = array.sum(unwanted)
+    kept = [axis for axis in axes if axis in wanted]
+    return array.transpose([kept.index(axis) for axis in wanted])
+
+
+def _contract(a: Any, a_axes: str, b: Any, b_axes: str, needed: str) -> tuple[Any, str]:
+    stack = "".join(axis for axis in a_axes if axis in b_axes and axis in needed)
+    summed = "".join(axis for axis in a_axes if axis in b_axes and axis not in needed)
+    rows = "".join(axis for axis in a_axes if axis not in b_axes and axis in needed)
+    columns = "".join(axis for axis in b_axes if axis not in a_axes and axis in needed)
+    a, b = (
+        _arranged(a, a_axes, stack + rows + summed),
+        _arranged(b, b_axes, stack + summed + columns),
+    )
+    start, a_end, b_end = len(stack), len(stack + rows), len(stack + summed)
+    row_shape, column_shape = a.shape[start:a_end], b.shape[b_end:]
+    shared = np.broadcast_shapes(a.shape[a_end:], b.shape[start:b_end])
+    a = np.broadcast_to(a, a.shape[:a_end] + shared)
+    b = np.broadcast_to(b, b.shape[:start] + shared + column_shape)
+    a = a.reshape(*a.shape[:start], math.prod(row_shape), math.prod(shared))
+    product = a @ b.reshape(*b.shape[:start], math.prod(shared), math.prod(column_shape))
+    return product.reshape(product.shape[:start] + row_shape + column_shape), stack + rows + columns
