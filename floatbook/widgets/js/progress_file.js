@@ -12,7 +12,7 @@ const MOST_MEGABYTES = 10;
 const EARNED = ["answered", "passed"];
 
 // Inline, since a page with no widget has none of their style sheets.
-const STACK = "display: grid; gap: 0.4rem; overflow-wrap: anywhere";
+const STACK = "display: grid; gap: 0.4rem; margin-bottom: 0.8rem; overflow-wrap: anywhere";
 const ROW = "display: flex; flex-wrap: wrap; gap: 0.4rem";
 
 /** @returns {HTMLElement} the buttons that save and load, and what they have to say */
@@ -24,6 +24,7 @@ export function progressFileControls() {
     fill(message, text);
     fill(choices, buttons);
     if (hadFocus) message.focus();
+    choices.scrollIntoView({ block: "nearest" });
   };
   const load = async () => {
     const [file] = picker.files;
