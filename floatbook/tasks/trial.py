@@ -113,6 +113,6 @@ def _judge_prediction(task: Task, inputs: Inputs, run: Run, typed: object) -> Tr
         is_close = prediction == result or (math.isnan(prediction) and math.isnan(result))
     if not is_close:
         return Trial(
-            "exposed", f"The function does not return {show(prediction)}, though. {advice}", inputs
+            "exposed", f"The function does not return {show(prediction)} here. {advice}", inputs
         )
     return Trial("solved", f"It returns {show(result)}.", inputs, run, task.flaw.lesson)

@@ -76,9 +76,10 @@ def graded(shared_room):
         change(book := room.notebook())
         room.hand_in(student, book)
     for number, name in enumerate(DOCUMENTS):
-        room.hand_in(f"document_{number}", room.notebook())
+        room.hand_in(f"document_{number}", room.notebook(after=[f"# See {name}."]))
         room.hand_in(f"document_{number}", b"%PDF", name)
-    for name, content in {"softmax.ipynb": room.notebook(), **HARMLESS}.items():
+    saves = room.notebook(after=["open('out.txt', 'w').close()"])
+    for name, content in {"softmax.ipynb": saves, "out.txt": b"1", **HARMLESS}.items():
         room.hand_in("harmless_files", content, name)
     helped = room.notebook("from mine import softmax")
     module = f"import numpy as np\n{RIGHT}"

@@ -9,6 +9,7 @@ from floatgrade.judge.reading import BASE64
 from floatgrade.judge.running import Ran
 from floatgrade.judge.statements import mentions, statements
 from floatgrade.model import MEGABYTE, Limits, NotebookResult, Output, SourceNotebook
+from floatgrade.sandbox.wire import Failure
 
 _OUTPUT_IN_ALL = 8 * MEGABYTE
 # These may be the doing of the grading machine, not of the student.
@@ -23,46 +24,35 @@ def explain(
     record: list[Ran],
     result: NotebookResult,
 ) -> None:
-    def tell(text: str, *, flag: bool = False) -> None:
-        result.notes += [] if text in result.notes else [text]
-        result.flags += [text] if flag and text not in result.flags else []
-
     if _keep_outputs(record, limits.output_characters):
-        tell(f"Output was cut at {limits.output_characters:,} characters a cell, at no cost.")
+        _tell(
+            result, f"Output was cut at {limits.output_characters:,} characters a cell, at no cost."
+        )
     _keep_variables(source, trials, result)
     if used := sorted({name for trial in trials.values() for name in trial.used}):
         result.flags.append(f"The answer hands its job to {' and '.join(used)}.")
-    tests = (cell for cell in source.cells if cell.is_test)
-    lost = {
-        cell.id: trials[cell.id] for cell in tests if trials[cell.id].verdict.score < cell.worth
-    }
-    returned = {name for trial in trials.values() for name in trial.returned}
+    worth = {cell.id: cell.worth for cell in source.cells}
+    lost = {test: trial for test, trial in trials.items() if trial.verdict.score < worth[test]}
     errors = {name: error for trial in lost.values() for name, error in trial.errors.items()}
-    failures = [(ran, ran.reply.failure) for ran in record if ran.failed]
     for name, error in errors.items():
         if error.message == f"name {name!r} is not defined" and not error.place:
-            causes = (each for ran, each in failures if each and f"def {name}" in ran.step.code)
-            cause = next((f"{each.name[:80]}: {each.message[:300]}" for each in causes), "")
-            message = (
-                f"`{name}` is not defined: {cause or 'no code cell has a function of that name'}."
-            )
-            tell(message, flag=True)
-            for trial in lost.values():
-                if trial.errors.get(name) == error:
-                    trial.verdict.message, trial.verdict.finding = message, None
-    suspect = bool(errors) or not source.functions  # a wrong value needs no other cause
-    for ran, failure in failures:
-        cell = f"The cell that starts {opening(ran.step.code)}"
+            _explain_undefined(name, record, lost, result)
+    # A function that returns a wrong value is cause enough, whatever else went wrong.
+    suspect = bool(lost) and bool(errors or not source.functions)
+    for ran in (ran for ran in record if ran.failed):
+        cell, failure = f"The cell that starts {opening(ran.step.code)}", ran.reply.failure
         if ran.stopped:
-            tell(f"{cell} {ran.stopped}, and was stopped.")
-        elif failure and lost and (suspect or ran.step.role != "scratch"):
-            text = f"{cell} raised {failure.name[:80]}: {failure.message[:300]}"
-            tell(text, flag=suspect and failure.name in _ENVIRONMENT)
+            _tell(result, f"{cell} {ran.stopped}, and was stopped.")
+        elif failure and (suspect or (lost and ran.step.role != "scratch")):
+            is_ours = suspect and failure.name in _ENVIRONMENT
+            _tell(result, f"{cell} raised {_in_short(failure)}", flag=is_ours)
+    returned = {name for trial in trials.values() for name in trial.returned}
     for name, error in errors.items():
-        missing = issubclass(_builtin(error.builtin), _MISSING)
-        if missing and name not in returned and not result.flags:
+        if issubclass(_builtin(error.builtin), _MISSING) and not (name in returned or result.flags):
             # The error's text could quote a hidden test, so the student gets only its class.
-            tell(text := f"`{name}` never returned, as something is missing: {error.builtin}")
+            _tell(
+                result, text := f"`{name}` never returned, as something is missing: {error.builtin}"
+            )
             result.flags.append(f"{text}: {error.message[:200]}")
     if opaque := sorted({name for trial in lost.values() for name in trial.opaque}):
         result.flags.append(
@@ -70,7 +60,30 @@ def explain(
             "data, and so equals nothing in a test."
         )
     for name in _corrected_below(source, result, set(lost)):
-        tell(f"`{name}` is defined again below its tests, which used the version above.", flag=True)
+        text = f"`{name}` is defined again below its tests, which used the version above."
+        _tell(result, text, flag=True)
+
+
+def _tell(result: NotebookResult, text: str, *, flag: bool = False) -> None:
+    """Tell the student, and with `flag` the instructor too."""
+    for remarks in (result.notes, result.flags) if flag else (result.notes,):
+        if text not in remarks:
+            remarks.append(text)
+
+
+def _in_short(failure: Failure) -> str:
+    return f"{failure.name[:80]}: {failure.message[:300]}"
+
+
+def _explain_undefined(
+    name: str, record: list[Ran], lost: dict[str, Trial], result: NotebookResult
+) -> None:
+    failures = (ran.reply.failure for ran in record if f"def {name}" in ran.step.code)
+    cause = next(map(_in_short, filter(None, failures)), "no code cell has a function of that name")
+    _tell(result, message := f"`{name}` is not defined: {cause}.", flag=True)
+    for trial in lost.values():
+        if name in trial.errors:
+            trial.verdict.message, trial.verdict.finding = message, None
 
 
 def _builtin(name: str) -> type:

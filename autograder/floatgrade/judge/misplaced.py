@@ -65,7 +65,8 @@ def files_with_work(blank: SourceCell, files: dict[str, bytes], code: str) -> li
     for path, content in files.items():
         name = PurePosixPath(path).name
         if content.strip() and not _HANDED_OUT.search(name):
-            document = _DOCUMENT.search(name) and name not in code and blank.points is not None
+            is_data = re.search(rf"""[(=,] *r?['"]([^'"\n]*/)?{re.escape(name)}['"]""", code)
+            document = _DOCUMENT.search(name) and not is_data and blank.points is not None
             written = blank.kind != "code" and (b'"markdown"' in content or name.endswith(".zip"))
             if document or written or any(each in content for each in definitions):
                 found.append(path)
