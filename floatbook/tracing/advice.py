@@ -30,8 +30,8 @@ MASK = Advice(
     sections.MASKS,
 )
 RANGE = Advice(
-    "The value is too large for a narrow format. Keep this step in float32, or use bfloat16. "
-    "If it is in one of those already, look for what made its inputs so large.",
+    "A narrow format runs out of range here. Keep this step in float32, or use bfloat16. "
+    "If it overflows in those too, look for what made its inputs so large.",
     Section("notebooks/04_bfloat16_or_float16", "Which to pick"),
     _case("NaN after 34 steps"),
 )

@@ -6,7 +6,7 @@ place share it, and no tensor is kept alive.
 
 import math
 from typing import Any
-from weakref import WeakKeyDictionary, WeakSet
+from weakref import WeakKeyDictionary
 
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -41,12 +41,11 @@ class Watcher(TorchDispatchMode):  # type: ignore[misc]
         self._report = report
         self._outcome = report.outcome
         self._taints: WeakKeyDictionary[Any, Taint] = WeakKeyDictionary()
-        # By memory, since `weight.data` is another tensor.
-        self._weights: WeakSet[Any] = WeakSet(
-            values.untyped_storage()
-            for weight in ([] if model is None else model.parameters())
-            if not torch.nn.parameter.is_lazy(weight) and (values := values_of(weight)) is not None
-        )
+        # Each weight's module, by memory, since `weight.data` is another tensor.
+        self._weights: WeakKeyDictionary[Any, str | None] = WeakKeyDictionary()
+        for weight in [] if model is None else model.parameters():
+            if not torch.nn.parameter.is_lazy(weight) and (values := values_of(weight)) is not None:
+                self._weights[values.untyped_storage()] = self._places.owner(weight)
         self._loss_is_scaled = False
         self._has_run_backward = False
 
@@ -163,7 +162,7 @@ class Watcher(TorchDispatchMode):  # type: ignore[misc]
         """A tensor that was bad before the trace saw it. If it has only −inf, it is a mask."""
         value = most_extreme(tensor)
         place = self._places.current()
-        module = self._places.owner(tensor) or place.module
+        module = self._weights.get(tensor.untyped_storage()) or place.module
         step = Step(self._report.step_count, "input", place.line, place.file, module, place.phase)
         step.events["given"] = Event((), value, "given", first_position(tensor, value)[1])
         return Origin(step, is_meant=value == -math.inf or (value == math.inf and not tensor.ndim))
@@ -174,7 +173,7 @@ class Watcher(TorchDispatchMode):  # type: ignore[misc]
         if phase == "backward":
             operation = torch._C._current_autograd_node().name().rpartition("::")[2]
         elif self._changes_weight(call) and module is None:
-            phase, module = "optimizer", self._places.owner(call.output)
+            phase, module = "optimizer", self._weights.get(call.output.untyped_storage())
         number = self._report.step_count
         return Step(number, operation, line, file, module, phase, events={event.kind: event})
 

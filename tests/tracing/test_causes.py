@@ -76,6 +76,9 @@ def test_an_optimisers_fault_names_the_weights_module(torch):
     model = torch.nn.ModuleDict({"head": torch.nn.Linear(2, 1, bias=False)}).half()
     model.head.weight.grad = torch.zeros_like(model.head.weight)
     assert traced(torch.optim.Adam(model.parameters()).step, model).cause.module == "head"
+    model.head.weight.data.fill_(60000)
+    by_hand = traced(lambda: model.head.weight.data.mul_(2), model).cause
+    assert (by_hand.module, by_hand.phase) == ("head", "optimizer")
 
 
 def test_an_input_that_was_written_over_is_shown(torch):
