@@ -65,6 +65,7 @@ class Assignment:
         self.room, self.name, self.cells, self.files = room, name, cells, files or {}
         (folder := room.root / "source" / name).mkdir()
         metadata = {"floatgrade": {"functions": list(functions), "variables": list(variables)}}
+        metadata |= {"floatbook_progress": {"question": "answered"}}
         nbformat.write(new_notebook(cells=cells, metadata=metadata), folder / f"{name}.ipynb")
         for file, content in self.files.items():
             (folder / file).write_bytes(content)

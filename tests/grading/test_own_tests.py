@@ -129,6 +129,7 @@ def test_pictures_of_a_model_answer_reach_neither_the_release_nor_the_sandbox(ro
     test = check("import os\nassert os.listdir() == ['axes.png']")
     assignment = Assignment(room, "x", [TRIPLE, test, cell], files=files)
     assert list(json.loads(assignment.released)["cells"][-1]["attachments"]) == ["q.png"]
+    assert b"answered" not in assignment.released
     assert [path.name for path in (room.root / "release/x").glob("*.png")] == ["axes.png"]
     assert points(graded(assignment, right=RIGHT)["right"]) == {"test": 1}
 

@@ -89,7 +89,8 @@ def release_steps(course: Course) -> tuple[Preprocessor, Preprocessor]:
 
     def after(notebook: Any, resources: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
         drop_unused_attachments(notebook)
-        notebook.metadata.pop("widgets", None)  # saved state, with what the solution showed
+        for saved in ("widgets", "floatbook_progress"):  # what the instructor saw and answered
+            notebook.metadata.pop(saved, None)
         assignment = resources["nbgrader"]["assignment"]
         source, release = (course.folder(step, ".", assignment) for step in ("source", "release"))
         for path in model_pictures(course, assignment):
