@@ -9,7 +9,10 @@ import cloudpickle
 import numpy as np
 from numpy.typing import NDArray
 
-_NUMPY = ("numpy", "ml_dtypes")  # cloudpickle is slow to find that these can be imported
+from floatgrade.sandbox.values import decode, encode
+
+# cloudpickle is slow to find that what these define can be imported.
+_IMPORTABLE = ("numpy", "ml_dtypes", "floatgrade.sandbox.values")
 
 
 def _with_strides(values: NDArray[Any], strides: tuple[int, ...], writeable: bool) -> NDArray[Any]:
@@ -33,10 +36,11 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: object) -> Any:
         if type(value) is np.ndarray and value.size and not value.dtype.hasobject:
             if value.flags.c_contiguous and value.flags.writeable:
-                return NotImplemented
+                # For numbers, this is twice as quick as NumPy's own pickling.
+                return (decode, (encode(value),)) if value.dtype.kind in "biufc" else NotImplemented
             # The order of a sum, and so its rounding, follows the strides.
             return _with_strides, (value.copy(), value.strides, value.flags.writeable)
-        if not isinstance(value, type | types.FunctionType) or value.__module__ in _NUMPY:
+        if not isinstance(value, type | types.FunctionType) or value.__module__ in _IMPORTABLE:
             return NotImplemented
         if self.by_name and isinstance(value, type) and value.__module__ == "__main__":
             # A class from a set-up cell must be the one that the student's `isinstance` knows.

@@ -1,6 +1,5 @@
 """Answers a test's call of a student's function, with all that the call changed."""
 
-import contextlib
 import sys
 import warnings
 from collections import deque
@@ -15,6 +14,7 @@ from floatgrade.sandbox.values import Encoder, encode
 from floatgrade.sandbox.wire import Call, Reply
 
 Results = deque[tuple[object, object]]  # the latest, each with the owner of its memory
+_watches: dict[str, Watch] = {}  # one for all calls of a function, as most run the same code
 
 
 def _memory_of(value: object) -> object:
@@ -27,11 +27,14 @@ def _memory_of(value: object) -> object:
 
 def answer_call(request: Call, namespace: dict[str, Any], results: Results) -> Reply:
     reply, encoder = Reply(), Encoder(drain=True)
-    watch = Watch(request.watched, namespace.get(request.name))
+    function = namespace.get(request.name)
+    if (watch := _watches.get(request.name)) is None or watch.function is not function:
+        watch = _watches[request.name] = Watch(request.watched, function)
     arguments: list[tuple[int | str, Any, Any]] = []
-    with contextlib.ExitStack() as settings:
-        settings.enter_context(np.errstate(**numpy_modes(request.numpy_errors)))
-        caught = settings.enter_context(warnings.catch_warnings(record=True))
+    with (
+        np.errstate(**numpy_modes(request.numpy_errors)),
+        warnings.catch_warnings(record=True) as caught,
+    ):
         if request.relay_warnings:
             warnings.simplefilter("default")
         try:
@@ -57,5 +60,5 @@ def answer_call(request: Call, namespace: dict[str, Any], results: Results) -> R
             reply.failure = describe(error)
     reply.warnings = [describe(w.message) for w in caught[:10] if isinstance(w.message, Warning)]
     reply.changed = [(key, new) for key, value, old in arguments if (new := encode(value)) != old]
-    reply.used, reply.opaque = watch.used, encoder.opaque
+    reply.used, reply.opaque = list(watch.used), encoder.opaque
     return reply

@@ -83,6 +83,8 @@ def _serve(folder: Path) -> None:
     """Every process gets the same folder, emptied, so that Landlock's rules are made once."""
     control = socket.socket(fileno=0)
     shell = Shell.create()
+    student.warm_up(shell)
+    gc.set_threshold(10_000)
     while True:
         message, descriptors, _, _ = socket.recv_fds(control, 1 << 20, 1)
         if not message:

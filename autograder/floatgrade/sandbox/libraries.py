@@ -20,20 +20,21 @@ class Watch:
     """A trace function, which sees every Python function that starts."""
 
     def __init__(self, watched: list[str], function: object) -> None:
-        self.watched = watched
-        self.names = {_package(function)}
+        self.watched, self.function = watched, function
+        self.used: set[str] = set()
         self.seen: set[int] = set()
+        self._note(_package(function))
 
     def __call__(self, frame: types.FrameType, event: str, argument: object) -> None:
         if id(code := frame.f_code) in self.seen:
             return
         self.seen.add(id(code))
-        self.names.add(str(frame.f_globals.get("__name__")))
+        self._note(str(frame.f_globals.get("__name__")))
         if code.co_filename.startswith(CELL_PREFIX):
             # Compiled code starts no frame, and nor does a package that is not installed.
             for name in code.co_names:
-                self.names.add(_package(frame.f_globals[name]) if name in frame.f_globals else name)
+                self._note(_package(frame.f_globals[name]) if name in frame.f_globals else name)
 
-    @property
-    def used(self) -> list[str]:
-        return sorted({name.partition(".")[0] for name in self.names}.intersection(self.watched))
+    def _note(self, module: str) -> None:
+        if (package := module.partition(".")[0]) in self.watched:
+            self.used.add(package)

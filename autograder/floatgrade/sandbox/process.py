@@ -30,6 +30,7 @@ from floatgrade.sandbox.wire import (
 
 LARGEST_REPLY = 64 * MEGABYTE
 _SECONDS_TO_STOP = 0.5
+_CHUNK = memoryview(bytearray(1 << 18))
 _REPLIES = msgpack.Decoder(Reply)
 
 
@@ -74,9 +75,9 @@ class StudentProcess:
     def _receive(self, size: int, allowances: tuple[Allowance, ...]) -> None:
         while len(self.received) < size:
             self._wait(select.POLLIN, allowances)
-            if not (chunk := self.channel.recv(1 << 18)):
+            if not (count := self.channel.recv_into(_CHUNK)):
                 raise ConnectionError
-            self.received += chunk
+            self.received += _CHUNK[:count]
 
     def _wait(self, event: int, allowances: tuple[Allowance, ...]) -> None:
         self.events.register(self.channel, event)

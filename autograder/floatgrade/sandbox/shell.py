@@ -15,9 +15,11 @@ import warnings
 from collections.abc import Iterable
 from numbers import Real
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 import numpy as np
+from IPython.core.compilerop import CachingCompiler
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
@@ -28,7 +30,8 @@ from floatgrade.sandbox.wire import Failure, NumpyErrors, Reply, Run, printable
 
 _INSTALLER = re.compile(r"\b(pip3?|conda|mamba|micromamba|apt|apt-get|uv)\b.*\b(install|add)\b")
 _KNOWN_MODULES = ("builtins", "numpy.exceptions")
-_NUMPY_MODES = ("ignore", "warn", "raise")  # the others need a callback, which does not travel
+# The other modes need a callback, which does not travel.
+_NUMPY_MODES = {(kind, mode) for kind in np.geterr() for mode in ("ignore", "warn", "raise")}
 
 
 class RelayedError(Exception):
@@ -54,8 +57,7 @@ def describe(error: BaseException) -> Failure:
 
 def numpy_modes(errors: NumpyErrors) -> Any:
     """Those of another process's settings that can be given to `np.seterr`."""
-    known = np.geterr()
-    return {kind: mode for kind, mode in errors.items() if kind in known and mode in _NUMPY_MODES}
+    return {kind: mode for kind, mode in errors.items() if (kind, mode) in _NUMPY_MODES}
 
 
 def prefer_local_modules(names: Iterable[str]) -> None:
@@ -72,6 +74,24 @@ def _is_python(code: str) -> bool:
     with contextlib.suppress(SyntaxError, ValueError, RecursionError, MemoryError):
         return bool(ast.parse(code))
     return False
+
+
+class _Compiler(CachingCompiler):
+    """A judge runs the same cells for every submission. A cell's file name holds its hash."""
+
+    def __init__(self) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self.ast_parse = functools.lru_cache(512)(self.ast_parse)  # type: ignore[method-assign]
+        self.compiled: dict[tuple[object, ...], CodeType] = {}
+
+    def __call__(self, source: Any, filename: str, symbol: str, **named: Any) -> Any:
+        if not (filename.startswith(CELL_PREFIX) and getattr(source, "body", None)):
+            return super().__call__(source, filename, symbol, **named)
+        if (key := (*source.body, symbol, self.flags)) not in self.compiled:
+            if len(self.compiled) > 5000:
+                self.compiled.clear()
+            self.compiled[key] = super().__call__(source, filename, symbol, **named)
+        return self.compiled[key]
 
 
 class _Results(DisplayHook):
@@ -107,6 +127,7 @@ class Shell(InteractiveShell):
             shell = cls.instance(
                 config=Config({"HistoryManager": {"enabled": False}}),
                 ipython_dir=profile,
+                compiler_class=_Compiler,
                 displayhook_class=_Results,
                 display_pub_class=_Displays,
             )
@@ -114,7 +135,6 @@ class Shell(InteractiveShell):
             shell.register_magic_function(lambda line: shell.system("pip install"), "line", name)
         shell.display_formatter.active_types = ["text/plain", "image/png", "image/jpeg"]  # type: ignore[union-attr]
         shell.pinned = {}
-        shell.run(Run("pass"))  # warms up what the first cell would import
         shell.clear()
         return shell
 
@@ -124,6 +144,7 @@ class Shell(InteractiveShell):
         history.reset(new_session=False)
         history.input_hist_parsed[:] = history.input_hist_raw[:] = [""]
         self.execution_count = 1
+        vars(self.displayhook).update(dict.fromkeys(("_", "__", "___"), ""))
         self.recording.given_cells.clear()
         self.user_ns.clear()
         self.user_ns.update(__name__="__main__", __doc__=None, __builtins__=builtins)

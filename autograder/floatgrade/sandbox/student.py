@@ -20,6 +20,7 @@ import numpy.testing
 from msgspec import msgpack
 
 import floatbook
+from floatgrade.sandbox.arguments import pack_arguments
 from floatgrade.sandbox.calls import Results, answer_call
 from floatgrade.sandbox.shell import Shell, prefer_local_modules
 from floatgrade.sandbox.stand_ins import stand_ins
@@ -80,6 +81,17 @@ def _move_in(folder: Path, shell: Shell, spawn: Spawn) -> None:
         _replace_checker()
     if spawn.policy.confined:
         os.chmod, os.utime = _ignore_inside(folder, os.chmod), _ignore_inside(folder, os.utime)
+
+
+def warm_up(shell: Shell) -> None:
+    """Do once, before forking, what is slow the first time in any process."""
+    cell = "import numpy as np\ndef f(x):\n    return np.exp(x - x.max())\n[f(np.ones(2, 'f'))]"
+    call = Call("f", pack_arguments((numpy.ones(2),), {}))
+    for _ in range(10):
+        for request in (Run(cell), call):
+            _REQUESTS.decode(msgpack.encode(request))
+        frame([shell.run(Run(cell)), answer_call(call, shell.user_ns, deque())])
+    shell.clear()
 
 
 def _stderr_size() -> int:

@@ -119,7 +119,7 @@ class Encoder:
             return self._parts("records", {name: array[name] for name in array.dtype.names})
         extended = array.dtype.type.__module__ == "ml_dtypes"
         dtype = array.dtype.name if extended else array.dtype.str
-        return ["array", dtype, array.shape, array.tobytes(), isinstance(value, np.generic)]
+        return ["array", dtype, [*array.shape], array.tobytes(), isinstance(value, np.generic)]
 
     def _rarer(self, value: Any) -> Any:
         name = type(value).__name__
