@@ -10,11 +10,12 @@ SITE_PACKAGES := -c "import sysconfig; print(sysconfig.get_path('purelib'))"
 
 all: .venv/ready | has-node
 	$(BIN)/floatbook build
-	$(BIN)/floatgrade demo $(SAMPLE_COURSE) || [ $$? = $(NO_SANDBOX) ]
-	@echo
-	@echo "The book:          _build/html/index.html (serve it with $(BIN)/floatbook serve)"
-	@if [ -d $(SAMPLE_COURSE)/feedback ]; then \
-		echo "The graded class:  $(SAMPLE_COURSE) (each student's page is under feedback/)"; \
+	@$(BIN)/floatgrade demo $(SAMPLE_COURSE); status=$$?; \
+	[ $$status = 0 ] || [ $$status = $(NO_SANDBOX) ] || exit $$status; \
+	echo; \
+	echo "The book:          _build/html/index.html (serve it with $(BIN)/floatbook serve)"; \
+	if [ $$status = 0 ]; \
+	then echo "The graded class:  $(SAMPLE_COURSE) (each student's page is under feedback/)"; \
 	else echo "To have the sample class graded, start Docker or Podman and run make again."; fi
 
 test: lint | has-chromium
